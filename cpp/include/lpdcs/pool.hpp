@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "lpdcs/labels.hpp"
+#include "lpdcs/options.hpp"
+#include "lpdcs/rows.hpp"
+#include "lpdcs/run.hpp"
+
+namespace lpdcs {
+
+/// How a linear member's scores become probabilities.
+enum class Link : std::uint8_t {
+  none,            ///< It has no probabilities.
+  logistic,        ///< The sigmoid of one score, or the softmax of several.
+  one_vs_rest,     ///< Each score's sigmoid, normalized.
+  modified_huber,  ///< Each score clipped to [-1, 1] and mapped to [0, 1], normalized.
+};
+
+/// One score per class, of which the highest wins; or, for two classes, one score that is
+/// positive for the second.
+struct LinearMember {
+  std::vector<ClassIndex> classes;
+  std::vector<double> weights;  ///< Row-major, one row per score.
+  std::vector<double> biases;
+  Link link = Link::none;
+};
+
+/// A row goes left if its feature, rounded to float, is at most the threshold. Children come after
+/// their parent. A leaf has feature -1, and `left` is its row of probabilities.
+struct TreeNode {
+  std::int32_t feature;
+  float threshold;
+  std::int32_t left;
+  std::int32_t right;
+};
+
+struct TreeMember {
+  std::vector<ClassIndex> classes;
+  std::vector<TreeNode> nodes;
+  std::vector<double> probabilities;  ///< Row-major, one column per entry of `classes`.
+};
+
+/// A member that the caller's Host answers for.
+struct HostMember {
+  bool has_probabilities = false;
+};
+
+struct AverageMember;
+using Member = std::variant<LinearMember, TreeMember, AverageMember, HostMember>;
+
+/// The mean probabilities of its parts. A part without probabilities casts a vote.
+struct AverageMember {
+  std::vector<Member> parts;
+};
+
+class PoolEngine;
+
+/// The classifiers to select from. Immutable and cheap to copy.
+class Pool {
+ public:
+  /// The members read raw rows of `features` values, and name classes by position in `classes`.
+  Pool(std::vector<Member> members, std::size_t features, Classes classes);
+
+  const std::vector<Member>& members() const;
+  std::size_t feature_count() const;
+  const Classes& classes() const;
+
+  /// For the library and its bindings. Not a stable interface.
+  const PoolEngine& engine() const { return *engine_; }
+
+ private:
+  std::shared_ptr<const PoolEngine> engine_;
+};
+
+/// Bagged Perceptrons, each with a Platt sigmoid through its own boundary.
+Pool train_perceptrons(const Rows& rows, const Labels& labels,
+                       const PerceptronOptions& options = {}, const Run& run = {});
+
+/// Self-generating hyperplanes: some member is right on every row.
+Pool train_sgh(const Rows& rows, const Labels& labels, Pair pair = Pair::nearest,
+               const Run& run = {});
+
+}  // namespace lpdcs

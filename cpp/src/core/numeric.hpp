@@ -1,0 +1,45 @@
+// Small loops with a fixed order of operations, so that results do not depend on the build.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <span>
+
+namespace lpdcs {
+
+// The definition of distance that every search reproduces to the last bit.
+inline double squared_distance(const double* first, const double* second, std::size_t width) {
+  double sum = 0;
+  for (std::size_t f = 0; f < width; ++f) sum += (first[f] - second[f]) * (first[f] - second[f]);
+  return sum;
+}
+
+inline double dot(const double* first, const double* second, std::size_t width) {
+  return std::inner_product(first, first + width, second, 0.0);
+}
+
+// The first of the largest values.
+template <class T>
+std::size_t argmax(const T* values, std::size_t count) {
+  return std::max_element(values, values + count) - values;
+}
+
+// Makes non-negative values sum to one. All zeros become equal shares.
+inline void normalize(std::span<double> values) {
+  const double total = std::accumulate(values.begin(), values.end(), 0.0);
+  for (double& value : values) {
+    value = total == 0 ? 1 / static_cast<double>(values.size()) : value / total;
+  }
+}
+
+inline void softmax(std::span<double> values) {
+  const double largest = *std::max_element(values.begin(), values.end());
+  for (double& value : values) value = std::exp(value - largest);
+  normalize(values);
+}
+
+inline double sigmoid(double value) { return 1 / (1 + std::exp(-value)); }
+
+}  // namespace lpdcs

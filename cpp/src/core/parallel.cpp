@@ -1,0 +1,79 @@
+#include "core/parallel.hpp"
+
+#include <chrono>
+#include <exception>
+#include <system_error>
+#include <vector>
+
+#include "core/checks.hpp"
+#include "core/table.hpp"
+
+namespace lpdcs {
+namespace {
+
+constexpr std::size_t kMaxThreads = 256;
+// Shorter jobs stay serial: starting a thread would cost more than it saves.
+constexpr std::chrono::microseconds kWorthThreads{300};
+
+struct Abandoned : std::exception {};
+
+}  // namespace
+
+Job::Job(const Run& run, const char* stage, std::size_t total)
+    : run_(run), stage_(stage), total_(total) {
+  require_positive("threads", run.threads);
+}
+
+void Job::checkpoint() const {
+  if (failed_) throw Abandoned();
+  if (run_.progress && std::this_thread::get_id() == owner_) run_.progress(stage_, done_, total_);
+}
+
+void Job::execute(std::size_t step_size, const Step& step) {
+  std::atomic<std::size_t> next = 0;
+  std::exception_ptr failure;
+  const auto guarded = [&](const auto& action) {
+    try {
+      action();
+    } catch (...) {
+      if (!failed_.exchange(true)) failure = std::current_exception();
+    }
+  };
+  const auto take_step = [&] {
+    const std::size_t begin = next.fetch_add(step_size);
+    if (begin >= total_) return false;
+    const std::size_t end = std::min(begin + step_size, total_);
+    checkpoint();
+    step(begin, end);
+    done_ += end - begin;
+    return true;
+  };
+  const auto work = [&] {
+    while (take_step()) {
+    }
+  };
+
+  const std::size_t steps = divide_up(total_, step_size);
+  const std::size_t threads = std::min(at_most(run_.threads, kMaxThreads), steps);
+  std::vector<std::thread> helpers;
+  guarded([&] {
+    // With many steps, the first one tells cheaply whether the rest is worth sharing.
+    if (threads > 1 && (step_size > 1 || steps > 8 * threads)) {
+      const auto start = std::chrono::steady_clock::now();
+      take_step();
+      if ((std::chrono::steady_clock::now() - start) * (steps - 1) < kWorthThreads) work();
+    }
+    try {
+      while (helpers.size() + 1 < threads && next < total_) {
+        helpers.emplace_back([&] { guarded(work); });
+      }
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): go on with fewer threads
+    }
+    work();
+  });
+  for (std::thread& helper : helpers) helper.join();
+  if (failure) std::rethrow_exception(failure);
+  checkpoint();
+}
+
+}  // namespace lpdcs

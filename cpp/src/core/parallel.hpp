@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <thread>
+
+#include "lpdcs/run.hpp"
+
+namespace lpdcs {
+
+// One stage of work, shared out in steps. The first exception stops every thread and is rethrown.
+class Job {
+ public:
+  using Step = std::function<void(std::size_t begin, std::size_t end)>;
+
+  Job(const Run& run, const char* stage, std::size_t total);
+
+  void execute(std::size_t step_size, const Step& step);
+
+  // Lets a long step be interrupted: reports progress, and throws once the job has failed.
+  void checkpoint() const;
+
+ private:
+  const Run& run_;
+  const char* stage_;
+  std::size_t total_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  std::atomic<std::size_t> done_ = 0;
+  std::atomic<bool> failed_ = false;
+};
+
+template <class Step>
+void parallel_for(const Run& run, const char* stage, std::size_t total, std::size_t step_size,
+                  const Step& step) {
+  Job(run, stage, total).execute(step_size, std::cref(step));
+}
+
+// How many rows to take at once, so that their scratch cells stay in cache.
+inline std::size_t rows_per_step(std::size_t cells_per_row, std::size_t most = 4096) {
+  constexpr std::size_t kCells = std::size_t{1} << 17;
+  return std::clamp<std::size_t>(kCells / cells_per_row, 1, most);
+}
+
+}  // namespace lpdcs

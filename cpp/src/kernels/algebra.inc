@@ -1,0 +1,94 @@
+// Sums in which each lane adds its own terms in order, so the vector width changes no bit.
+
+template <std::size_t Vectors>
+struct Sums {
+  static constexpr std::size_t kWidth = Vectors * kDoubles;
+  Doubles part[Vectors] = {};
+
+  void combine(const double* rows, std::size_t stride, const double* weights, std::size_t count) {
+    for (std::size_t row = 0; row < count; ++row, rows += stride) {
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        part[v] += load(rows + (v * kDoubles)) * weights[row];
+      }
+    }
+  }
+};
+
+// Calls visit(Sums<N>(), first) over whole vectors of [0, width), and returns where it stopped.
+template <class Visit>
+[[gnu::always_inline]] inline std::size_t in_blocks(std::size_t width, const Visit& visit) {
+  std::size_t first = 0;
+  for (; first + Sums<4>::kWidth <= width; first += Sums<4>::kWidth) visit(Sums<4>(), first);
+  switch ((width - first) / kDoubles) {
+    case 3:
+      visit(Sums<3>(), first);
+      break;
+    case 2:
+      visit(Sums<2>(), first);
+      break;
+    case 1:
+      visit(Sums<1>(), first);
+      break;
+    default:
+      break;
+  }
+  return width / kDoubles * kDoubles;
+}
+
+void combine_rows(const double* rows, std::size_t stride, const double* weights, std::size_t count,
+                  std::size_t width, double* out) {
+  const auto fill = [&](auto sums, std::size_t first) {
+    sums.combine(rows + first, stride, weights, count);
+    for (std::size_t v = 0; v * kDoubles < sums.kWidth; ++v) {
+      store(out + first + (v * kDoubles), sums.part[v]);
+    }
+  };
+  if (width >= kDoubles) {
+    // A last, overlapping vector covers the remainder.
+    if (in_blocks(width, fill) < width) fill(Sums<1>(), width - kDoubles);
+    return;
+  }
+  for (std::size_t column = 0; column < width; ++column) {
+    double sum = 0;
+    for (std::size_t row = 0; row < count; ++row) {
+      sum += rows[(row * stride) + column] * weights[row];
+    }
+    out[column] = sum;
+  }
+}
+
+void positive_side(const double* rows, std::size_t stride, const double* weights, std::size_t count,
+                   std::size_t width, double bias, Word* out) {
+  for (std::size_t start = 0; start < width; start += kWordBits) {
+    Word bits = 0;
+    const std::size_t span = round_up(std::min(width - start, kWordBits), kDoubles);
+    in_blocks(span, [&](auto sums, std::size_t first) {
+      sums.combine(rows + start + first, stride, weights, count);
+      for (std::size_t v = 0; v * kDoubles < sums.kWidth; ++v) {
+        bits |= bits_above(sums.part[v] + bias, Doubles{}) << (first + (v * kDoubles));
+      }
+    });
+    *out++ = bits;
+  }
+}
+
+std::size_t mean_of_rows(const double* rows, std::size_t stride, const Word* chosen,
+                         std::size_t words, double* out) {
+  std::size_t count = 0;
+  for (std::size_t word = 0; word < words; ++word) count += __builtin_popcountll(chosen[word]);
+  if (count == 0) return 0;
+  in_blocks(stride, [&](auto sums, std::size_t first) {
+    for (std::size_t word = 0; word < words; ++word) {
+      for (Word left = chosen[word]; left != 0; left &= left - 1) {
+        const double* row = rows + (((word * kWordBits) + __builtin_ctzll(left)) * stride) + first;
+        for (std::size_t v = 0; v * kDoubles < sums.kWidth; ++v) {
+          sums.part[v] += load(row + (v * kDoubles));
+        }
+      }
+    }
+    for (std::size_t v = 0; v * kDoubles < sums.kWidth; ++v) {
+      store(out + first + (v * kDoubles), sums.part[v] / static_cast<double>(count));
+    }
+  });
+  return count;
+}

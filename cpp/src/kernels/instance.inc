@@ -1,0 +1,44 @@
+// One instance of the kernels. Every header comes before the target is switched on, so no inline
+// function that baseline code shares is ever compiled with wider instructions.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#include "kernels/kernels.hpp"
+
+#define LPDCS_QUOTED(...) #__VA_ARGS__
+#define LPDCS_NAME(name) LPDCS_QUOTED(name)
+#define LPDCS_PRAGMA(...) _Pragma(LPDCS_QUOTED(__VA_ARGS__))
+
+#if defined(LPDCS_TARGET) && defined(__clang__)
+LPDCS_PRAGMA(clang attribute push(__attribute__((target(LPDCS_TARGET))), apply_to = function))
+#elif defined(LPDCS_TARGET)
+LPDCS_PRAGMA(GCC target(LPDCS_TARGET))
+#endif
+
+namespace lpdcs::LPDCS_KERNEL {
+namespace {
+
+#include "kernels/vectors.inc"
+
+#include "kernels/algebra.inc"
+#include "kernels/shortlist.inc"
+
+#include "kernels/search.inc"
+
+}  // namespace
+
+const Kernels kKernels{LPDCS_NAME(LPDCS_KERNEL), search, combine_rows, positive_side, mean_of_rows};
+
+}  // namespace lpdcs::LPDCS_KERNEL
+
+#if defined(LPDCS_TARGET) && defined(__clang__)
+#pragma clang attribute pop
+#endif

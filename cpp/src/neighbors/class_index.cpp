@@ -1,0 +1,56 @@
+#include "neighbors/class_index.hpp"
+
+#include <algorithm>
+
+namespace lpdcs {
+namespace {
+
+struct Found {
+  Table<Neighbor> of_class;
+  Table<Neighbor> next;
+};
+
+}  // namespace
+
+ClassIndexes::ClassIndexes(const Matrix& points, const Targets& targets, const Run& run) {
+  trees_.reserve(targets.classes);
+  for (std::vector<std::int32_t>& rows : targets.rows_by_class()) {
+    if (!rows.empty()) ++populated_;
+    trees_.emplace_back(points, std::move(rows), run);
+  }
+}
+
+void ClassIndexes::search_equally(Queries queries, std::size_t k, Table<Neighbor>& out) const {
+  const std::size_t share = std::max<std::size_t>(k / populated_, 1);
+  std::size_t shared = 0;
+  std::size_t with_more = 0;
+  for (const Index& tree : trees_) {
+    shared += std::min(share, tree.size());
+    if (tree.size() > share) ++with_more;
+  }
+  const std::size_t extra = k > populated_ ? std::min(k % populated_, with_more) : 0;
+
+  const Scratch<Found> found;
+  out.reshape(queries.size(), shared + extra);
+  found->next.reshape(queries.size(), with_more);
+  std::size_t filled = 0;
+  std::size_t offered = 0;
+  for (const Index& tree : trees_) {
+    tree.search(queries, extra == 0 ? share : share + 1, found->of_class);
+    const std::size_t taken = std::min(share, tree.size());
+    const bool has_next = found->of_class.width > share;
+    for (std::size_t query = 0; query < queries.size(); ++query) {
+      std::copy_n(found->of_class[query], taken, out[query] + filled);
+      if (has_next) found->next[query][offered] = found->of_class[query][share];
+    }
+    filled += taken;
+    if (has_next) ++offered;
+  }
+  for (std::size_t query = 0; query < queries.size(); ++query) {
+    const Neighbor* next = found->next[query];
+    std::partial_sort_copy(next, next + offered, out[query] + shared, out[query] + out.width);
+    std::sort(out[query], out[query] + out.width);
+  }
+}
+
+}  // namespace lpdcs

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/parallel.hpp"
+#include "core/scratch.hpp"
+#include "core/table.hpp"
+#include "kernels/kernels.hpp"
+
+namespace lpdcs {
+
+using Queries = std::span<const double* const>;
+
+// A kd-tree over some rows of a matrix, which must outlive it.
+class Index {
+ public:
+  Index(const Matrix& points, const Run& run);
+  Index(const Matrix& points, std::vector<std::int32_t> rows, const Run& run);
+
+  std::size_t size() const { return order_.size(); }
+
+  // Fills `out` with each query's min(k, size()) nearest rows. Returns the rows it compared.
+  // With no queries it still sizes the memory for one, so that a later search allocates nothing.
+  std::size_t search(Queries queries, std::size_t k, Table<Neighbor>& out) const;
+
+  // The same as search() for rows of the index itself, each left out of its own neighborhood.
+  void search_others(std::span<const std::int32_t> rows, std::size_t k, Table<Neighbor>& out) const;
+
+  // Calls visit(row, its k nearest other rows) for every row, in an order that reuses the cache.
+  template <class Visit>
+  void for_each_neighborhood(std::size_t k, const Run& run, const char* stage,
+                             const Visit& visit) const {
+    parallel_for(run, stage, size(), queries_per_step(k), [&](std::size_t begin, std::size_t end) {
+      const Scratch<Table<Neighbor>> found;
+      search_others(std::span(order_).subspan(begin, end - begin), k, *found);
+      for (std::size_t i = begin; i < end; ++i) {
+        visit(order_[i], std::span<const Neighbor>(found->row(i - begin)));
+      }
+    });
+  }
+
+  std::size_t queries_per_step(std::size_t k) const {
+    return rows_per_step(k + points_->width, kMaxQueries);
+  }
+
+ private:
+  struct Boxes {
+    Matrix low;
+    Matrix high;
+  };
+
+  std::span<std::int32_t> rows_of(std::size_t cell, std::size_t cell_rows);
+  void choose_frame(const Boxes& leaves);
+  template <class Real>
+  void fill(Boxes boxes, Buffer<Real>& cells, const Run& run);
+
+  const Matrix* points_;
+  std::vector<std::int32_t> order_;
+  std::vector<double> center_;
+  double scale_ = 1;
+  bool is_double_ = false;
+  Buffer<float> floats_;  // The leaves, then the boxes, in one of the two.
+  Buffer<double> doubles_;
+  std::vector<std::uint16_t> identical_;
+  std::vector<TreeLevel> levels_;
+};
+
+}  // namespace lpdcs
