@@ -1,0 +1,206 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/eigen.hpp"
+#include "core/fields.hpp"
+#include "core/input.hpp"
+#include "core/numeric.hpp"
+#include "core/parallel.hpp"
+#include "core/random.hpp"
+#include "core/scaler.hpp"
+#include "lpdcs/pool.hpp"
+
+namespace lpdcs {
+namespace {
+
+constexpr int kMaxEpochs = 100;
+// Training ends after this many epochs that fail to lower the number of mistakes.
+constexpr int kPatience = 2;
+// One number is fitted, so this many rows are plenty.
+constexpr std::size_t kCalibrationRows = 512;
+
+using RowsByClass = std::vector<std::vector<std::int32_t>>;
+
+// One member's training rows. `label` counts only the classes that have rows.
+struct Draw {
+  std::int32_t row;
+  ClassIndex label;
+};
+
+std::vector<Draw> draw_sample(const RowsByClass& by_class, const std::vector<Draw>& all,
+                              Sampling sampling, Random& random) {
+  std::vector<Draw> sample;
+  sample.reserve(all.size() + by_class.size());
+  const auto draw_from = [&](std::size_t label) {
+    const std::vector<std::int32_t>& rows = by_class[label];
+    sample.push_back({rows[random.below(rows.size())], static_cast<ClassIndex>(label)});
+  };
+  for (std::size_t label = 0; label < by_class.size(); ++label) draw_from(label);
+
+  if (sampling == Sampling::bootstrap) {
+    while (sample.size() < all.size()) sample.push_back(all[random.below(all.size())]);
+  } else {
+    // Normalized exponential draws are uniform over all possible class shares.
+    std::vector<double> shares(by_class.size(), 1.0);
+    if (sampling == Sampling::random_balance) {
+      for (double& share : shares) share = 1e-12 - std::log(1 - random.uniform());
+    }
+    normalize(shares);
+    const auto free_rows = static_cast<double>(all.size() - by_class.size());
+    for (std::size_t label = 0; label < by_class.size(); ++label) {
+      for (long left = std::lround(shares[label] * free_rows); left > 0; --left) draw_from(label);
+    }
+  }
+  random.shuffle(sample);
+  return sample;
+}
+
+class Perceptron {
+ public:
+  Perceptron(const Matrix& points, std::size_t classes)
+      : points_(points),
+        weights_(RowMajor::Zero(classes == 2 ? 1 : classes, points.width)),
+        biases_(Eigen::VectorXd::Zero(weights_.rows())),
+        scores_(weights_.rows()) {}
+
+  void train(const std::vector<Draw>& sample, const Job& job) {
+    std::size_t fewest = sample.size() + 1;
+    for (int epoch = 0, stale = 0; epoch < kMaxEpochs && stale < kPatience && fewest > 0; ++epoch) {
+      job.checkpoint();
+      std::size_t mistakes = 0;
+      for (std::size_t i = 0; i < sample.size(); ++i) {
+        __builtin_prefetch(points_[sample[std::min(i + 16, sample.size() - 1)].row]);
+        mistakes += is_binary() ? learn_binary(sample[i]) : learn_multiclass(sample[i]);
+      }
+      stale = mistakes < fewest ? 0 : stale + 1;
+      fewest = std::min(fewest, mistakes);
+    }
+  }
+
+  // Platt scaling with no intercept: the positive factor on the scores that minimizes log loss.
+  void calibrate(std::span<const Draw> sample) {
+    const Eigen::Index classes = is_binary() ? 2 : scores_.size();
+    const Eigen::Index count = std::ssize(sample);
+    Eigen::ArrayXXd scores = Eigen::ArrayXXd::Zero(count, classes);
+    // Platt's softened targets keep the slope finite on separable data.
+    Eigen::ArrayXd sizes = Eigen::ArrayXd::Zero(classes);
+    for (const Draw& draw : sample) ++sizes[draw.label];
+    double expected = 0;
+    for (Eigen::Index i = 0; i < count; ++i) {
+      score(sample[i]);
+      scores.row(i).tail(scores_.size()) = scores_.transpose();
+      scores.row(i) -= scores.row(i).maxCoeff();
+      const double doubt = 1 / (sizes[sample[i].label] + static_cast<double>(classes));
+      expected += (doubt * scores.row(i).sum()) +
+                  ((1 - (doubt * static_cast<double>(classes))) * scores(i, sample[i].label));
+    }
+    const double spread = -scores.mean();
+    if (spread <= 0) return;
+
+    // Newton's method from zero rises to the optimum.
+    double slope = 0;
+    for (int step = 0; step < 30; ++step) {
+      const Eigen::ArrayXXd odds = (slope * scores).exp();
+      const Eigen::ArrayXd total = odds.rowwise().sum();
+      const Eigen::ArrayXd mean = (odds * scores).rowwise().sum() / total;
+      const double curvature =
+          ((odds * scores.square()).rowwise().sum() / total - mean.square()).sum();
+      const double change = (expected - mean.sum()) / (curvature + 1e-300);
+      slope = std::clamp(slope + change, 1e-3 / spread, 1e3 / spread);
+      if (change < 1e-2 * slope) break;
+    }
+    weights_ *= slope;
+    biases_ *= slope;
+  }
+
+  LinearMember member(const Scaler& scaler, const std::vector<ClassIndex>& classes) const {
+    LinearMember raw{classes,
+                     {weights_.data(), weights_.data() + weights_.size()},
+                     {biases_.begin(), biases_.end()},
+                     Link::logistic};
+    for (std::size_t i = 0; i < raw.biases.size(); ++i) {
+      scaler.unscale(&raw.weights[i * points_.width], raw.biases[i]);
+    }
+    return raw;
+  }
+
+  bool is_binary() const { return weights_.rows() == 1; }
+
+ private:
+  Eigen::Map<const Eigen::RowVectorXd> point(const Draw& draw) const {
+    return {points_[draw.row], weights_.cols()};
+  }
+
+  void score(const Draw& draw) {
+    for (Eigen::Index i = 0; i < scores_.size(); ++i) {
+      scores_[i] = weights_.row(i).dot(point(draw)) + biases_[i];
+    }
+  }
+
+  void push(Eigen::Index score, double step, const Draw& draw) {
+    weights_.row(score) += step * point(draw);
+    biases_[score] += step;
+  }
+
+  // Each returns 1 after a mistake.
+  int learn_binary(const Draw& draw) {
+    const double sign = (2 * draw.label) - 1;
+    if (sign * (weights_.row(0).dot(point(draw)) + biases_[0]) > 0) return 0;
+    push(0, sign, draw);
+    return 1;
+  }
+
+  int learn_multiclass(const Draw& draw) {
+    score(draw);
+    const double own = std::exchange(scores_[draw.label], -kInfinity);
+    Eigen::Index rival = 0;
+    if (own > scores_.maxCoeff(&rival)) return 0;
+    push(draw.label, 1, draw);
+    push(rival, -1, draw);
+    return 1;
+  }
+
+  const Matrix& points_;
+  RowMajor weights_;
+  Eigen::VectorXd biases_;
+  Eigen::VectorXd scores_;
+};
+
+}  // namespace
+
+Pool train_perceptrons(const Rows& rows, const Labels& labels, const PerceptronOptions& options,
+                       const Run& run) {
+  check_choices(options);
+  require_between("n_estimators", options.n_estimators, 1, kMaxMembers);
+  Matrix points = read_labelled(rows, labels, run);
+  const Scaler scaler = Scaler::fit_transform(points, true, run);
+
+  RowsByClass by_class;
+  std::vector<ClassIndex> classes;
+  std::vector<Draw> all;
+  for (const std::vector<std::int32_t>& of_class : Targets(labels).rows_by_class()) {
+    if (of_class.empty()) continue;
+    for (const std::int32_t row : of_class) {
+      all.push_back({row, static_cast<ClassIndex>(classes.size())});
+    }
+    classes.push_back(labels.indices()[of_class[0]]);
+    by_class.push_back(of_class);
+  }
+
+  std::vector<Member> members(options.n_estimators);
+  Job job(run, "training Perceptrons", members.size());
+  job.execute(1, [&](std::size_t member, std::size_t /*end*/) {
+    Perceptron perceptron(points, classes.size());
+    if (classes.size() > 1) {
+      Random random(options.seed);
+      const std::vector<Draw> sample =
+          draw_sample(by_class, all, options.sampling, random.mix(member));
+      perceptron.train(sample, job);
+      perceptron.calibrate(std::span(sample).first(std::min(sample.size(), kCalibrationRows)));
+    }
+    members[member] = perceptron.member(scaler, classes);
+  });
+  return {std::move(members), points.width, labels.classes()};
+}
+
+}  // namespace lpdcs
