@@ -1,0 +1,24 @@
+// Competence rules. Each writes one value per member.
+#pragma once
+
+#include "selection/rule.hpp"
+
+namespace lpdcs {
+
+template <void (*FromVerdicts)(const Verdicts&, double*)>
+void on_region(const Evidence& evidence, double* competences) {
+  FromVerdicts(evidence.judged(evidence.region), competences);
+}
+
+void local_class_accuracy(const Evidence& evidence, double* competences);
+void multiple_classifier_behavior(const Evidence& evidence, double* competences);
+void hits_on_profiles(const Evidence& evidence, double* competences);
+void a_priori(const Evidence& evidence, double* competences);
+void a_posteriori(const Evidence& evidence, double* competences);
+void modified_local_accuracy(const Evidence& evidence, double* competences);
+void minority_weighted_accuracy(const Evidence& evidence, double* competences);
+
+// The mean source competence, weighted by exp(-distance^2).
+void potential_mean(const Evidence& evidence, double* competences);
+
+}  // namespace lpdcs

@@ -1,0 +1,100 @@
+#include "selection/meta_features.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/checks.hpp"
+#include "core/numeric.hpp"
+
+namespace lpdcs {
+namespace {
+
+// Rounded as numpy.linspace(0.1, 1, 10) rounds them, since shares like 3/10 fall on an edge.
+constexpr std::array<double, 11> kEdges = [] {
+  std::array<double, 11> edges{};
+  for (int i = 1; i < 10; ++i) edges[i] = ((i - 1) * 0.1) + 0.1;
+  edges[10] = 1;
+  return edges;
+}();
+
+// K-NNE can return fewer rows than asked for; the last then stands in for the rest.
+std::int32_t row_at(std::span<const Neighbor> rows, std::size_t place) {
+  return rows[std::min(place, rows.size() - 1)].row;
+}
+
+void leading_share(const Evidence& evidence, std::span<const Neighbor> rows, double* out) {
+  leading_hits(evidence.judged(rows), out);
+  for (std::size_t m = 0; m < evidence.members(); ++m) out[m] /= static_cast<double>(rows.size());
+}
+
+}  // namespace
+
+MetaShape::MetaShape(const SelectionSet& set, const SelectionOptions& options)
+    : neighbors(at_most(options.k.value_or(kMaxRows), set.points.count - 1)),
+      profiles(at_most(options.Kp, set.points.count - 1)),
+      sources(set.sources.width / set.members()),
+      is_oracle(options.method == Method::meta_des_oracle) {
+  constexpr std::size_t kMaxMetaFeatures = 2000;
+  require(features() <= kMaxMetaFeatures, "k and Kp give ", features(),
+          " meta-features; the limit is ", kMaxMetaFeatures);
+}
+
+Matrix& describe_members(const Evidence& evidence) {
+  const SelectionSet& set = evidence.set;
+  const MetaShape shape(set, evidence.options);
+  const std::size_t members = set.members();
+  const std::size_t classes = set.targets.classes;
+  Matrix& features = evidence.memory.meta_features;
+  features.reshape(shape.features(), members);
+
+  std::size_t next = 0;
+  for (std::size_t source = 0; source < shape.sources; ++source) {
+    for (std::size_t j = 0; j < shape.neighbors; ++j) {
+      const double* values = set.sources[row_at(evidence.region, j)] + (source * members);
+      std::copy_n(values, members, features[next++]);
+    }
+  }
+  overall_accuracy(evidence.judged(evidence.region), features[next++]);
+  for (std::size_t j = 0; j < shape.profiles; ++j) {
+    std::copy_n(set.sources[row_at(evidence.similar_profiles, j)], members, features[next++]);
+  }
+  double* confidence = features[next++];
+  for (std::size_t m = 0; m < members; ++m) {
+    const double* shares = evidence.probabilities + (m * classes);
+    confidence[m] = *std::max_element(shares, shares + classes);
+  }
+  if (!shape.is_oracle) return features;
+
+  double* margin = features[next++];
+  for (std::size_t m = 0; m < members; ++m) {
+    std::array<double, 2> top{};
+    const double* shares = evidence.probabilities + (m * classes);
+    std::partial_sort_copy(shares, shares + classes, top.begin(), top.end(), std::greater());
+    margin[m] = top[0] - top[1];
+  }
+  class_accuracy(evidence.judged(evidence.region, evidence.labels), features[next++]);
+  leading_share(evidence, evidence.region, features[next++]);
+  leading_share(evidence, evidence.similar_profiles, features[next++]);
+  return features;
+}
+
+void discretize(std::span<double> values) {
+  for (double& value : values) {
+    const double share = std::min(std::max(value, 0.0), 1.0);
+    const auto nearest = static_cast<int>((share * 10) + 0.5);  // NOLINT(*-incorrect-roundings)
+    value = nearest - (share < kEdges[nearest] ? 1 : 0);
+  }
+}
+
+void meta_competence(const Evidence& evidence, double* competences) {
+  Matrix& features = describe_members(evidence);
+  discretize(features.cells);
+  const std::vector<double>& weights = evidence.set.meta_weights;
+  kernels().combine_rows(features[0], features.width, weights.data(), features.count,
+                         features.width, competences);
+  for (std::size_t m = 0; m < features.width; ++m) {
+    competences[m] = sigmoid(competences[m] + weights.back());
+  }
+}
+
+}  // namespace lpdcs
