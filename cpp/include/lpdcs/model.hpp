@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lpdcs/explanation.hpp"
+#include "lpdcs/labels.hpp"
+#include "lpdcs/options.hpp"
+#include "lpdcs/rows.hpp"
+#include "lpdcs/run.hpp"
+
+namespace lpdcs {
+
+class Classifier;
+
+/// A predicted class.
+struct Label {
+  ClassIndex index;       ///< Its position in classes(), and its probability column.
+  std::int64_t number;    ///< The label as given, if labels were integers; otherwise the index.
+  std::string_view name;  ///< The label as text. It lives as long as the model or a copy of it.
+};
+
+/// What a model knows beside its arithmetic.
+struct Description {
+  Classes classes;
+  std::vector<std::string> feature_names;  ///< One per feature, or none.
+  std::string notes;                       ///< Free text. Python keeps its parameters here.
+};
+
+/// A fitted classifier of any kind. It is immutable, cheap to copy and safe to share between
+/// threads. Bad input throws std::invalid_argument.
+class Model {
+ public:
+  /// Called by the fit functions and by load().
+  Model(std::shared_ptr<const Classifier> classifier, Description description);
+
+  /// After a thread's first call, these two allocate nothing.
+  Label predict_one(const Row& row) const;
+  void predict_proba_one(const Row& row, double* probabilities) const;
+
+  std::vector<Label> predict(const Rows& rows, const Run& run = {}) const;
+  void predict(const Rows& rows, ClassIndex* indices, const Run& run = {}) const;
+
+  /// Row-major, class_count() values per row.
+  std::vector<double> predict_proba(const Rows& rows, const Run& run = {}) const;
+  void predict_proba(const Rows& rows, double* probabilities, const Run& run = {}) const;
+
+  std::vector<Explanation> explain(const Rows& rows, const Run& run = {}) const;
+
+  std::size_t feature_count() const;
+  std::size_t class_count() const;
+  const std::vector<Label>& classes() const;
+  const Description& description() const;
+
+  /// The same classifier with other feature names or notes.
+  Model described(Description description) const;
+
+  /// The local pool's kDN of each training row. Empty for other models.
+  std::vector<double> hardness() const;
+
+  /// The adaptive local pool's weight of each feature. Empty for other models.
+  std::vector<double> feature_weights() const;
+
+  /// Replaces the file in one step. File errors throw std::filesystem::filesystem_error.
+  void save(const std::filesystem::path& path) const;
+  static Model load(const std::filesystem::path& path);
+
+  /// The contents of the model file.
+  std::string to_bytes() const;
+  static Model from_bytes(std::string_view bytes);
+
+  /// For language bindings. Not a stable interface.
+  const Classifier& classifier() const;
+
+ private:
+  struct Data;
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace lpdcs

@@ -1,0 +1,250 @@
+#include "classifiers/local_pool.hpp"
+
+#include <algorithm>
+
+#include "classifiers/local_vote.hpp"
+#include "core/fields.hpp"
+#include "editing/hardness.hpp"
+#include "lpdcs/fit.hpp"
+
+namespace lpdcs {
+namespace {
+
+constexpr std::int64_t kMaxPoolSize = 1000;
+
+void check(const LocalPoolOptions& options) {
+  check_choices(options);
+  require_positive("k", options.k);
+  require_positive("hardness_k", options.hardness_k.value_or(1));
+  require_between("pool_size", options.pool_size, 1, kMaxPoolSize);
+  require_between("hardness_threshold", options.hardness_threshold, -1, 1);
+  require(options.method <= Method::mcb, "method must be one of 'ola', 'lca', 'mcb', got '",
+          name_of(options.method), "'");
+}
+
+LocalPool::State checked(LocalPool::State state) {
+  check(state.options);
+  check_training_set(state.points, state.targets);
+  state.scaler.check(state.points.width);
+  require(state.hardness.empty() ||
+              (state.hardness.size() == state.points.count && are_probabilities(state.hardness)),
+          "the hardness does not fit the rows");
+  return state;
+}
+
+struct PassMemory {
+  Table<Neighbor> nearest;
+  Table<Neighbor> wider;
+  std::vector<std::size_t> hard;  // Rows of the tile that need a local pool.
+  Table<ClassIndex> classes;      // Per hard row, its neighborhood's classes, ascending.
+  std::vector<std::size_t> class_counts;
+  std::vector<std::pair<ClassIndex, std::size_t>> requests;  // (class, row of `of_class`)
+  Table<std::int32_t> of_class;
+  std::vector<const double*> queries;
+  std::vector<std::size_t> slot_of_class;
+  LocalVote vote;
+};
+
+}  // namespace
+
+// One tile's way through the method.
+class LocalPool::Pass {
+ public:
+  Pass(const LocalPool& model, const Tile& tile, PassMemory& memory)
+      : model_(model), state_(model.state_), tile_(tile), memory_(memory) {}
+
+  void run() {
+    prepare();
+    model_.index_.search(tile_.points, model_.first_search_, memory_.nearest);
+    for (std::size_t row = 0; row < tile_.size(); ++row) triage(row);
+    if (memory_.hard.empty()) return;
+    if (model_.by_class_) {
+      vote_by_class();
+    } else {
+      vote_together();
+    }
+  }
+
+ private:
+  // Sized for a hard row even if this tile has none, so that a later one allocates nothing.
+  void prepare() {
+    const std::size_t lists = model_.by_class_ ? tile_.size() * model_.most_classes_ : 0;
+    memory_.hard.clear();
+    memory_.hard.reserve(tile_.size());
+    memory_.queries.reserve(tile_.size());
+    memory_.requests.reserve(lists);
+    memory_.class_counts.resize(tile_.size());
+    memory_.slot_of_class.resize(model_.classes());
+    memory_.classes.reshape(tile_.size(), model_.most_classes_);
+    memory_.of_class.reshape(lists, model_.largest_);
+    memory_.vote.reserve(model_.most_rows_, state_.points.width, model_.most_classes_);
+    model_.index_.search({}, model_.largest_, memory_.wider);
+  }
+
+  void triage(std::size_t row) {
+    const std::span<const Neighbor> region = memory_.nearest.row(row).first(model_.k_);
+    bool is_hard = false;
+    for (const Neighbor& neighbor : region) is_hard |= model_.is_hard_[neighbor.row] != 0;
+    if (tile_.explanations != nullptr) {
+      Explanation& explanation = tile_.explanations[row];
+      explanation.route = is_hard ? Route::local_pool : Route::neighbors;
+      report_neighbors(region, explanation);
+      for (const Neighbor& neighbor : region) {
+        explanation.hardness =
+            std::max(explanation.hardness.value_or(0), state_.hardness[neighbor.row]);
+      }
+    }
+    // Under K-NNE, a region of one class can only make constant classifiers for it.
+    const bool is_settled = is_hard && model_.by_class_ &&
+                            list_classes(region, memory_.hard.size()) == 1 &&
+                            tile_.explanations == nullptr;
+    if (is_hard && !is_settled) {
+      memory_.hard.push_back(row);
+    } else {
+      count_classes(region, state_.targets, tile_.votes[row]);
+    }
+  }
+
+  std::size_t list_classes(std::span<const Neighbor> rows, std::size_t hard) {
+    ClassIndex* classes = memory_.classes[hard];
+    std::size_t count = 0;
+    for (const Neighbor& neighbor : rows) {
+      if (count == model_.most_classes_) break;
+      const ClassIndex label = state_.targets[neighbor.row];
+      classes[count] = label;
+      count += std::count(classes, classes + count, label) == 0 ? 1 : 0;
+    }
+    std::sort(classes, classes + count);
+    return memory_.class_counts[hard] = count;
+  }
+
+  void vote_together() {
+    const bool needs_more = model_.first_search_ < model_.largest_;
+    if (needs_more) {
+      memory_.queries.clear();
+      for (const std::size_t row : memory_.hard) memory_.queries.push_back(tile_.points[row]);
+      model_.index_.search(memory_.queries, model_.largest_, memory_.wider);
+    }
+    for (std::size_t hard = 0; hard < memory_.hard.size(); ++hard) {
+      const std::span<const Neighbor> rows =
+          needs_more ? memory_.wider.row(hard) : memory_.nearest.row(memory_.hard[hard]);
+      const std::size_t count = list_classes(rows, hard);
+      for (std::size_t slot = 0; slot < count; ++slot) {
+        memory_.slot_of_class[memory_.classes[hard][slot]] = slot;
+      }
+      vote(hard, rows.size(), [&](std::size_t rank) {
+        const std::int32_t row = rows[rank].row;
+        memory_.vote.add(row, state_.points[row], memory_.slot_of_class[state_.targets[row]]);
+      });
+    }
+  }
+
+  void vote_by_class() {
+    const ClassIndexes& trees = *model_.by_class_;  // NOLINT(*-unchecked-optional-access)
+    search_classes(trees);
+    for (std::size_t hard = 0; hard < memory_.hard.size(); ++hard) {
+      vote(hard, memory_.class_counts[hard] * model_.largest_, [&](std::size_t rank) {
+        for (std::size_t slot = 0; slot < memory_.class_counts[hard]; ++slot) {
+          if (rank >= trees[memory_.classes[hard][slot]].size()) continue;
+          const std::int32_t row = memory_.of_class[(hard * model_.most_classes_) + slot][rank];
+          memory_.vote.add(row, state_.points[row], slot);
+        }
+      });
+    }
+  }
+
+  // One batched search per class, for the hard rows that have it in their region.
+  void search_classes(const ClassIndexes& trees) {
+    auto& requests = memory_.requests;
+    requests.clear();
+    for (std::size_t slot = 0; slot < model_.most_classes_; ++slot) {
+      for (std::size_t hard = 0; hard < memory_.hard.size(); ++hard) {
+        if (slot >= memory_.class_counts[hard]) continue;
+        requests.emplace_back(memory_.classes[hard][slot], (hard * model_.most_classes_) + slot);
+      }
+    }
+    if (!std::is_sorted(requests.begin(), requests.end()))
+      std::sort(requests.begin(), requests.end());
+    for (std::size_t first = 0; first < requests.size(); first += memory_.queries.size()) {
+      const ClassIndex label = requests[first].first;
+      memory_.queries.clear();
+      for (std::size_t i = first; i < requests.size() && requests[i].first == label; ++i) {
+        memory_.queries.push_back(
+            tile_.points[memory_.hard[requests[i].second / model_.most_classes_]]);
+      }
+      trees[label].search(memory_.queries, model_.largest_, memory_.wider);
+      for (std::size_t i = 0; i < memory_.queries.size(); ++i) {
+        std::int32_t* rows = memory_.of_class[requests[first + i].second];
+        for (const Neighbor& neighbor : memory_.wider.row(i)) *rows++ = neighbor.row;
+      }
+    }
+  }
+
+  // The neighborhoods are nested: add_rank(r) adds the r-th nearest row, of each class under K-NNE.
+  template <class AddRank>
+  void vote(std::size_t hard, std::size_t capacity, const AddRank& add_rank) {
+    const std::size_t row = memory_.hard[hard];
+    const std::span<const ClassIndex> classes(memory_.classes[hard], memory_.class_counts[hard]);
+    Explanation* explanation = tile_.explanations != nullptr ? &tile_.explanations[row] : nullptr;
+    tile_.allow_interrupt(hard);
+    memory_.vote.start(tile_.points[row], std::min(capacity, model_.most_rows_),
+                       state_.points.width, classes);
+
+    const auto members = static_cast<std::size_t>(state_.options.pool_size);
+    std::size_t rank = 0;
+    for (std::size_t member = 0; member < members; ++member) {
+      const std::size_t size = std::min(model_.k_ + (2 * member), model_.largest_);
+      while (rank < size) add_rank(rank++);
+      const ClassIndex label = memory_.vote.cast(state_.options, state_.scaler, explanation);
+      if (2 * ++tile_.votes[row][label] > static_cast<double>(members) && tile_.only_winner) break;
+    }
+  }
+
+  const LocalPool& model_;
+  const State& state_;
+  const Tile& tile_;
+  PassMemory& memory_;
+};
+
+LocalPool::LocalPool(State state, const Run& run)
+    : state_(checked(std::move(state))), index_(state_.points, run) {
+  const LocalPoolOptions& options = state_.options;
+  const std::size_t rows = state_.points.count;
+  if (state_.hardness.empty()) {
+    state_.hardness = kdn(index_, state_.targets, options.hardness_k.value_or(options.k), run);
+  }
+  if (options.region == Region::knne || (options.region == Region::automatic && classes() == 2)) {
+    by_class_.emplace(state_.points, state_.targets, run);
+  }
+  is_hard_.reserve(rows);
+  for (const double hardness : state_.hardness) {
+    is_hard_.push_back(hardness > options.hardness_threshold ? 1 : 0);
+  }
+  const bool often_hard =
+      5 * std::count(is_hard_.begin(), is_hard_.end(), 1) > std::ssize(is_hard_);
+
+  k_ = at_most(options.k, rows);
+  largest_ = std::min(k_ + (2 * (options.pool_size - 1)), rows);
+  first_search_ = often_hard && !by_class_ ? largest_ : k_;
+  most_classes_ = std::min(classes(), by_class_ ? k_ : largest_);
+  most_rows_ = std::min(by_class_ ? largest_ * most_classes_ : largest_, rows);
+}
+
+std::size_t LocalPool::rows_per_tile() const {
+  return index_.queries_per_step(classes() + (largest_ * (by_class_ ? most_classes_ : 1)));
+}
+
+void LocalPool::classify(const Tile& tile) const {
+  Pass(*this, tile, *Scratch<PassMemory>()).run();
+}
+
+Model fit_local_pool(const Rows& rows, const Labels& labels, const LocalPoolOptions& options,
+                     const Run& run) {
+  check(options);
+  Matrix points = read_labelled(rows, labels, run);
+  Scaler scaler = Scaler::fit_transform(points, options.scale, run);
+  LocalPool::State state{options, std::move(scaler), std::move(points), Targets(labels), {}};
+  return {std::make_shared<LocalPool>(std::move(state), run), {labels.classes(), {}, {}}};
+}
+
+}  // namespace lpdcs

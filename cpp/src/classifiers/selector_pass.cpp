@@ -1,0 +1,331 @@
+// One tile's way through dynamic selection. It runs in stages, so that searches are batched and
+// members outside the engine are asked about many rows at once, and only where they matter.
+#include <algorithm>
+
+#include "classifiers/selector.hpp"
+#include "core/checks.hpp"
+#include "core/numeric.hpp"
+#include "selection/meta_features.hpp"
+#include "selection/meta_learning.hpp"
+
+namespace lpdcs {
+namespace {
+
+struct PassMemory {
+  Table<ClassIndex> labels;  // These three have a row for each row of the tile.
+  Matrix probabilities;
+  Matrix weights;
+  std::vector<Route> routes;
+
+  std::vector<std::size_t> open;  // The rows that need a region, to which the next five belong.
+  std::vector<const double*> queries;
+  Table<Neighbor> regions;
+  Matrix profiles;
+  Table<Neighbor> similar;
+  Matrix host_competences;
+
+  Buffer<double> competences;
+  Buffer<std::uint8_t> pruned;
+  Buffer<ClassIndex> class_ranges;
+  RuleMemory rule;
+};
+
+bool all_equal(std::span<const ClassIndex> labels) {
+  ClassIndex differences = 0;
+  for (const ClassIndex label : labels)
+    differences = static_cast<ClassIndex>(differences | (label ^ labels[0]));
+  return differences == 0;
+}
+
+}  // namespace
+
+class Selector::Pass {
+ public:
+  Pass(const Selector& model, const Tile& tile, PassMemory& memory)
+      : model_(model),
+        options_(model.state_.options),
+        set_(model.state_.set),
+        tile_(tile),
+        memory_(memory),
+        members_(set_.members()),
+        explains_(tile.explanations != nullptr),
+        asks_first_(model.asks_first_ || explains_) {}
+
+  void run() {
+    prepare();
+    if (asks_first_) ask();
+    open_rows();
+    find_regions();
+    if (model_.host_scores_ && !memory_.open.empty()) score_by_host();
+    for (std::size_t at = 0; at < memory_.open.size(); ++at) decide(at);
+    if (!asks_first_) ask_the_needed();
+    for (std::size_t row = 0; row < tile_.size(); ++row) vote(row);
+  }
+
+ private:
+  // Sized for the longest way, so that a later row that takes it allocates nothing.
+  void prepare() {
+    const std::size_t rows = tile_.size();
+    memory_.labels.reset(rows, members_, asks_first_ ? kWanted : kNotAsked);
+    memory_.probabilities.reshape(rows,
+                                  model_.needs_probabilities_ ? members_ * model_.classes() : 0);
+    memory_.weights.reshape(rows, members_);
+    memory_.routes.assign(rows, Route::selection);
+    memory_.open.reserve(rows);
+    memory_.queries.reserve(rows);
+    memory_.competences.resize(members_);
+    memory_.pruned.resize(members_);
+    memory_.class_ranges.resize(2 * members_);
+    RuleMemory& rule = memory_.rule;
+    rule.per_member.resize(members_);
+    rule.ranking.reserve(members_);
+    if (model_.rule_.score == meta_competence) {
+      rule.meta_features.reshape(MetaShape(set_, options_).features(), members_);
+    }
+  }
+
+  void ask() const {
+    double* probabilities = model_.needs_probabilities_ ? memory_.probabilities[0] : nullptr;
+    model_.state_.pool.engine().ask(
+        tile_.raw[0], tile_.first_row,
+        {tile_.size(), members_, model_.classes(), memory_.labels[0], probabilities}, tile_.host);
+  }
+
+  void open_rows() {
+    memory_.open.clear();
+    for (std::size_t row = 0; row < tile_.size(); ++row) {
+      const bool unanimous = asks_first_ && all_equal(memory_.labels.row(row));
+      if (unanimous) memory_.routes[row] = Route::unanimous;
+      if (!unanimous || options_.hardness_threshold || explains_) memory_.open.push_back(row);
+    }
+  }
+
+  void find_regions() {
+    const std::vector<std::size_t>& open = memory_.open;
+    std::vector<const double*>& queries = memory_.queries;
+    queries.clear();
+    for (const std::size_t row : open) queries.push_back(tile_.points[row]);
+    memory_.regions.reshape(open.size(), 0);
+    memory_.similar.reshape(open.size(), 0);
+    if (model_.needs_region_ || explains_) model_.regions_.search(queries, memory_.regions);
+    if (model_.profile_regions_) {
+      memory_.profiles.reshape(open.size(), model_.profiles_.width);
+      for (std::size_t at = 0; at < open.size(); ++at) {
+        write_profile(memory_.probabilities[open[at]], members_, model_.classes(),
+                      memory_.profiles[at]);
+        queries[at] = memory_.profiles[at];
+      }
+      model_.profile_regions_->search(queries, memory_.similar);
+    }
+    const std::size_t widest = std::max(memory_.regions.width, memory_.similar.width);
+    const bool weighs_all = model_.rule_.has(kPotential) && !options_.k;
+    memory_.rule.verdicts.reserve(members_, widest);
+    memory_.rule.per_row.resize(
+        std::max({widest, model_.classes(), weighs_all ? set_.points.count : 0}));
+  }
+
+  Evidence evidence(std::size_t at) const {
+    const std::size_t row = memory_.open[at];
+    return {set_,
+            options_,
+            tile_.points[row],
+            memory_.regions.row(at),
+            memory_.similar.row(at),
+            memory_.labels[row],
+            memory_.probabilities[row],
+            memory_.rule};
+  }
+
+  void score_by_host() {
+    const bool is_custom = options_.method == Method::custom;
+    require(tile_.host != nullptr && (is_custom ? static_cast<bool>(tile_.host->score_regions)
+                                                : static_cast<bool>(tile_.host->score_meta)),
+            "this model's competence rule lives outside the engine, and no host supplies it");
+    memory_.host_competences.reshape(memory_.open.size(), members_);
+    if (is_custom) {
+      score_regions();
+    } else {
+      Matrix examples(memory_.open.size() * members_, memory_.rule.meta_features.count);
+      for (std::size_t at = 0; at < memory_.open.size(); ++at) {
+        write_examples(describe_members(evidence(at)), examples[at * members_]);
+      }
+      tile_.host->score_meta({examples.count, examples.width, examples[0]},
+                             memory_.host_competences[0]);
+    }
+    require(within_limits(memory_.host_competences.cells), "a competence is NaN or infinity");
+  }
+
+  void score_regions() {
+    const std::size_t count = memory_.open.size();
+    Table<ClassIndex> labels(count, members_);
+    Matrix probabilities(count, memory_.probabilities.width);
+    for (std::size_t at = 0; at < count; ++at) {
+      std::copy_n(memory_.labels[memory_.open[at]], members_, labels[at]);
+      std::copy_n(memory_.probabilities[memory_.open[at]], probabilities.width, probabilities[at]);
+    }
+    Explanation all;
+    report_neighbors(memory_.regions.cells, all);
+    tile_.host->score_regions({count, members_, model_.classes(), labels[0],
+                               probabilities.width != 0 ? probabilities[0] : nullptr},
+                              memory_.regions.width, all.neighbors.data(), all.distances.data(),
+                              set_.record(), memory_.host_competences[0]);
+  }
+
+  // One minus the largest class's share. It leaves the class counts in `votes`.
+  double hardness(std::span<const Neighbor> region, std::span<double> votes) const {
+    region = region.first(at_most(options_.hardness_k.value_or(kMaxRows), region.size()));
+    count_classes(region, set_.targets, votes.data());
+    const auto size = static_cast<double>(region.size());
+    return (size - *std::max_element(votes.begin(), votes.end())) / size;
+  }
+
+  void decide(std::size_t at) {
+    const std::size_t row = memory_.open[at];
+    const Evidence seen = evidence(at);
+    tile_.allow_interrupt(at);
+    if (options_.hardness_threshold || explains_) {
+      const std::span<double> votes = tile_.votes.row(row);
+      const double measured = hardness(seen.region, votes);
+      if (explains_) report_region(seen, measured, tile_.explanations[row]);
+      if (measured < options_.hardness_threshold.value_or(0)) {
+        memory_.routes[row] = Route::neighbors;
+        return;
+      }
+      std::fill(votes.begin(), votes.end(), 0.0);
+      if (memory_.routes[row] == Route::unanimous && !explains_) return;
+    }
+    select(seen, at, memory_.weights[row]);
+  }
+
+  void select(const Evidence& seen, std::size_t at, double* weights) {
+    double* competences = memory_.competences.data();
+    if (model_.host_scores_) {
+      std::copy_n(memory_.host_competences[at], members_, competences);
+    } else {
+      model_.rule_.score(seen, competences);
+    }
+    const bool prunes =
+        options_.dfp && prune(set_, seen.region, memory_.pruned, memory_.class_ranges);
+    const std::uint8_t* pruned = memory_.pruned.data();
+    for (std::size_t m = 0; m < members_ && explains_; ++m) {
+      tile_.explanations[memory_.open[at]].members.push_back(
+          {seen.labels[m], competences[m], 0, prunes && pruned[m] != 0});
+    }
+    for (std::size_t m = 0; m < members_ && prunes; ++m) {
+      const std::array<double, 2> options{competences[m], kPruned};
+      competences[m] = options[pruned[m]];
+    }
+    std::fill_n(weights, members_, 0.0);
+    model_.rule_.choose(seen, competences, weights);
+    if (within_limits({weights, members_}, 0)) {
+      for (std::size_t m = 0; m < members_; ++m) weights[m] = competences[m] != kPruned ? 1 : 0;
+    }
+  }
+
+  ClassIndex neighbors_label(std::size_t row) const {
+    return static_cast<ClassIndex>(argmax(tile_.votes[row], model_.classes()));
+  }
+
+  void ask_the_needed() {
+    for (std::size_t row = 0; row < tile_.size(); ++row) {
+      ClassIndex* labels = memory_.labels[row];
+      if (memory_.routes[row] == Route::neighbors) {
+        labels[0] = kWanted;
+        continue;
+      }
+      const double* weights = memory_.weights[row];
+      for (std::size_t m = 0; m < members_; ++m) labels[m] = weights[m] > 0 ? kWanted : kNotAsked;
+    }
+    ask();
+    // Only a unanimous pool overrules an easy region, so one member on its side is enough.
+    bool any_doubt = false;
+    for (std::size_t row = 0; row < tile_.size(); ++row) {
+      const std::span<ClassIndex> labels = memory_.labels.row(row);
+      if (memory_.routes[row] != Route::neighbors || labels[0] == neighbors_label(row)) continue;
+      std::replace(labels.begin(), labels.end(), kNotAsked, kWanted);
+      any_doubt = true;
+    }
+    if (any_doubt) ask();
+  }
+
+  void vote(std::size_t row) {
+    const std::span<double> votes = tile_.votes.row(row);
+    const std::span<const ClassIndex> labels = memory_.labels.row(row);
+    const std::span<double> weights = memory_.weights.row(row);
+    Route& route = memory_.routes[row];
+    if (route == Route::neighbors && labels[0] != neighbors_label(row) && all_equal(labels)) {
+      route = Route::unanimous;
+      std::fill(votes.begin(), votes.end(), 0.0);
+      if (explains_) select(evidence(row), row, weights.data());
+    }
+    const bool is_soft = options_.voting == Voting::soft;
+    if (route == Route::unanimous && (is_soft || explains_)) {
+      std::fill(weights.begin(), weights.end(), 1.0);
+    }
+    if (route != Route::neighbors && is_soft) {
+      kernels().combine_rows(memory_.probabilities[row], votes.size(), weights.data(), members_,
+                             votes.size(), votes.data());
+    } else if (route == Route::unanimous) {
+      votes[labels[0]] = 1;
+    } else if (route == Route::selection) {
+      count_votes(labels, weights.data(), votes);
+    }
+    if (explains_) report_vote(route, weights, tile_.explanations[row]);
+  }
+
+  static void count_votes(std::span<const ClassIndex> labels, const double* weights,
+                          std::span<double> votes) {
+    if (votes.size() == 2) {
+      // Sums in registers, where the general loop waits on memory for every member.
+      double first = 0;
+      double second = 0;
+      for (std::size_t m = 0; m < labels.size(); ++m) {
+        const double for_second = weights[m] * labels[m];
+        first += weights[m] - for_second;
+        second += for_second;
+      }
+      votes[0] = first;
+      votes[1] = second;
+      return;
+    }
+    // A member that was not asked has no weight.
+    for (std::size_t m = 0; m < labels.size(); ++m) {
+      votes[std::max<ClassIndex>(labels[m], 0)] += weights[m];
+    }
+  }
+
+  void report_region(const Evidence& seen, double measured, Explanation& explanation) const {
+    explanation.hardness = measured;
+    report_neighbors(seen.region, explanation);
+    for (std::int32_t& neighbor : explanation.neighbors) neighbor = set_.row_numbers[neighbor];
+    if (seen.similar_profiles.empty()) return;
+    std::vector<std::int32_t>& similar = explanation.neighborhoods.emplace_back();
+    for (const Neighbor& neighbor : seen.similar_profiles) {
+      similar.push_back(set_.row_numbers[neighbor.row]);
+    }
+  }
+
+  static void report_vote(Route route, std::span<double> weights, Explanation& explanation) {
+    explanation.route = route;
+    if (route == Route::neighbors) return;
+    normalize(weights);
+    for (std::size_t m = 0; m < weights.size(); ++m) {
+      explanation.members[m].weight = weights[m];
+      // A unanimous pool answers before anything is pruned.
+      if (route == Route::unanimous) explanation.members[m].pruned = false;
+    }
+  }
+
+  const Selector& model_;
+  const SelectionOptions& options_;
+  const SelectionSet& set_;
+  const Tile& tile_;
+  PassMemory& memory_;
+  const std::size_t members_;
+  const bool explains_;
+  const bool asks_first_;
+};
+
+void Selector::classify(const Tile& tile) const { Pass(*this, tile, *Scratch<PassMemory>()).run(); }
+
+}  // namespace lpdcs
