@@ -1,0 +1,9 @@
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+set_target_properties(lpdcs PROPERTIES CXX_VISIBILITY_PRESET hidden)
+pybind11_add_module(_core NO_EXTRAS module.cpp call.cpp models.cpp neighbors.cpp pools.cpp)
+target_compile_features(_core PRIVATE cxx_std_20)
+target_include_directories(_core PRIVATE ../src)
+target_link_libraries(_core PRIVATE lpdcs)
+install(TARGETS _core LIBRARY DESTINATION lpdcs)

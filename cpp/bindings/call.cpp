@@ -1,0 +1,111 @@
+#include "call.hpp"
+
+namespace lpdcs::python {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr std::chrono::milliseconds kPollInterval{50};
+
+// A copy, since Python may keep it; or, given an owner, a read-only view that keeps it alive.
+template <class T>
+py::object lend(const T* data, std::vector<std::size_t> shape, py::handle owner = py::handle()) {
+  if (data == nullptr) return py::none();
+  const py::array_t<T> array(std::move(shape), data, owner);
+  if (owner) array.attr("setflags")(false);
+  return array;
+}
+
+template <class T>
+void receive(const py::object& result, std::vector<py::ssize_t> shape, const char* what, T* out) {
+  const Array<T> array(result);
+  if (!std::equal(shape.begin(), shape.end(), array.shape(), array.shape() + array.ndim())) {
+    refuse(what, " must have shape ", std::string(py::str(py::tuple(py::cast(shape)))), ", got ",
+           std::string(py::str(array.attr("shape"))));
+  }
+  std::copy_n(array.data(), array.size(), out);
+}
+
+template <class... Sizes>
+std::vector<py::ssize_t> shape(Sizes... sizes) {
+  return {static_cast<py::ssize_t>(sizes)...};
+}
+
+template <class Table>
+py::tuple lend_answers(const Table& table, py::handle owner = py::handle()) {
+  return py::make_tuple(
+      lend(table.labels, {table.rows, table.members}, owner),
+      lend(table.probabilities, {table.rows, table.members, table.classes}, owner));
+}
+
+py::object lend_examples(const Examples& examples) {
+  return lend(examples.values, {examples.count, examples.width});
+}
+
+}  // namespace
+
+Call::Call(py::handle settings, py::handle owner) : next_poll_(Clock::now() + kPollInterval) {
+  py::handle bar;
+  if (!settings.is_none()) {
+    // Items are borrowed from the tuple, which outlives the call.
+    const auto fields = settings.cast<py::tuple>();
+    run_.threads = fields[0].cast<int>();
+    if (!fields[1].is_none()) bar = fields[1].ptr();
+    if (!fields[2].is_none()) connect(fields[2].cast<py::dict>(), owner);
+  }
+  run_.progress = [this, bar](const char* stage, std::size_t done, std::size_t total) {
+    const Clock::time_point now = Clock::now();
+    if (now < next_poll_ && !(bar && done == total)) return;
+    next_poll_ = now + kPollInterval;
+    const py::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    if (bar) bar(stage, done, total);
+  };
+}
+
+void Call::connect(const py::dict& callbacks, py::handle owner) {
+  run_.host = &host_;
+  const auto wire = [&]<class Result, class... Arguments>(
+                        const char* name, std::function<Result(Arguments...)>& slot, auto forward) {
+    if (!callbacks.contains(name)) return;
+    slot = [forward, callback = py::handle(callbacks[name].ptr())](Arguments... arguments) {
+      const py::gil_scoped_acquire held;
+      return forward(callback, arguments...);
+    };
+  };
+  wire("answer", host_.answer, [](py::handle callback, std::size_t first, const Answers& answers) {
+    const py::tuple lent = lend_answers(answers);
+    callback(first, *lent);
+    receive(lent[0], shape(answers.rows, answers.members), "labels", answers.labels);
+    if (answers.probabilities == nullptr) return;
+    receive(lent[1], shape(answers.rows, answers.members, answers.classes), "probabilities",
+            answers.probabilities);
+  });
+  wire("score_regions", host_.score_regions,
+       [owner](py::handle callback, const Answers& queries, std::size_t k,
+               const std::int32_t* neighbors, const double* distances, const Record& record,
+               double* competences) {
+         receive(callback(lend(neighbors, {queries.rows, k}), lend(distances, {queries.rows, k}),
+                          *lend_answers(queries), lend(record.row_numbers, {record.rows}, owner),
+                          lend(record.truth, {record.rows}, owner), *lend_answers(record, owner)),
+                 shape(queries.rows, queries.members), "the competences", competences);
+       });
+  wire("train_meta", host_.train_meta,
+       [](py::handle callback, const Examples& examples, const std::uint8_t* correct) {
+         callback(lend_examples(examples), lend(correct, {examples.count}));
+       });
+  wire("score_meta", host_.score_meta,
+       [](py::handle callback, const Examples& examples, double* competences) {
+         receive(callback(lend_examples(examples)), shape(examples.count), "the competences",
+                 competences);
+       });
+  wire("find_centers", host_.find_centers, [](py::handle callback, const Examples& points) {
+    return to_vector(Array<double>(callback(lend_examples(points))));
+  });
+  wire("score_cluster", host_.score_cluster,
+       [](py::handle callback, const Record& record, double* competences) {
+         receive(callback(lend(record.truth, {record.rows}), *lend_answers(record)),
+                 shape(record.members), "the scores", competences);
+       });
+}
+
+}  // namespace lpdcs::python

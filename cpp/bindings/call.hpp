@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+
+#include "convert.hpp"
+
+namespace lpdcs::python {
+
+// Runs engine code without the GIL, and lets it call back for Ctrl-C, progress and hosted parts.
+class Call {
+ public:
+  // `settings` is None or a lpdcs._runtime.Run. `owner` keeps the model's tables alive.
+  explicit Call(py::handle settings, py::handle owner = py::handle());
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  template <class Work>
+  auto operator()(const Work& work) const {
+    const py::gil_scoped_release released;
+    return work(run_);
+  }
+
+ private:
+  void connect(const py::dict& callbacks, py::handle owner);
+
+  Run run_;
+  Host host_;
+  std::chrono::steady_clock::time_point next_poll_;
+};
+
+}  // namespace lpdcs::python

@@ -1,0 +1,53 @@
+#include "call.hpp"
+
+namespace lpdcs::python {
+namespace {
+
+py::tuple query(const KdTree& tree, const py::array& array, py::handle count, py::handle settings) {
+  const Rows queries = to_rows(array);
+  const auto k = to_option<std::int64_t>("k", count);
+  require_positive("k", k);
+  const std::array shape{queries.count(), at_most(k, tree.size())};
+  Array<double> distances(shape);
+  Array<std::int64_t> rows(shape);
+  const auto work = [&, to_distances = distances.mutable_data(),
+                     to_rows = rows.mutable_data()](const Run& run) {
+    return tree.query(queries, k, to_distances, to_rows, run);
+  };
+  const std::size_t compared = Call(settings)(work);
+  return py::make_tuple(distances, rows, compared);
+}
+
+Array<double> copy_rows(const KdTree& tree) {
+  Array<double> rows(std::array{tree.size(), tree.width()});
+  tree.rows().read(0, tree.size(), rows.mutable_data());
+  return rows;
+}
+
+}  // namespace
+
+void bind_neighbors(py::module_& module) {
+  py::class_<KdTree>(module, "KdTree")
+      .def(py::init([](const py::array& array, py::handle settings) {
+        const Rows rows = to_rows(array);
+        return Call(settings)([&](const Run& run) { return KdTree(rows, run); });
+      }))
+      .def("query", query)
+      .def("rows", copy_rows);
+
+  module.def("kdn", [](const py::array& array, const Labels& labels, py::handle count,
+                       py::handle settings) {
+    const Rows rows = to_rows(array);
+    const auto k = to_option<std::int64_t>("k", count);
+    return to_array(Call(settings)([&](const Run& run) { return kdn(rows, labels, k, run); }));
+  });
+  module.def("filter_rows", [](const py::array& array, const Labels& labels, const py::dict& given,
+                               py::handle settings) {
+    const Rows rows = to_rows(array);
+    const auto options = to_options<FilterOptions>(given);
+    return to_array(
+        Call(settings)([&](const Run& run) { return filter_rows(rows, labels, options, run); }));
+  });
+}
+
+}  // namespace lpdcs::python

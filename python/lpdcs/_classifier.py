@@ -1,0 +1,131 @@
+"""The scikit-learn face of a fitted engine model."""
+
+import json
+from collections.abc import Callable
+from os import PathLike
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from . import _core
+from ._estimator import Estimator
+from ._explanation import Explanation, Explanations
+from ._input import Array, Floats, Rows, Target, as_rows, as_target, encode_text, is_frame
+from ._runtime import FEW_ROWS, Host, Run, running
+
+_Result = TypeVar("_Result")
+
+
+class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    """The methods that every lpdcs classifier has."""
+
+    classes_: Array
+    n_jobs: int | None
+    verbose: bool
+
+    _model: _core.Model
+    _frame_type: Any = None
+    # Whether the model is fitted and a query needs nothing from Python.
+    _stands_alone = False
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to the rows of X and their labels. If it fails, the estimator stays as it was."""
+        with self._refitting() as draft, running(self.n_jobs, self.verbose) as run:
+            draft._frame_type = type(X) if is_frame(X) else None
+            draft._fit(X, as_target(y), run)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The most probable class of each row. Ties go to the first in `classes_`."""
+        indices = self._call(_core.Model.predict, X)
+        return self.classes_[indices]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's class probabilities, in the order of `classes_`."""
+        return self._call(_core.Model.predict_proba, X)
+
+    def predict_one(self, x: Any) -> Any:
+        """The label of one 1-D row, by the shortest path: a float array is read in place."""
+        if self._stands_alone and type(x) is np.ndarray:
+            index = self._model.predict_one(x)
+            if index >= 0:
+                return self.classes_[index]
+        return self._predict_other_row(x)
+
+    def explain(self, X: Any) -> Explanations:
+        """Why each row gets its label: one `Explanation` per row."""
+        records = self._call(_core.Model.explain, X)
+        return Explanations(Explanation.from_engine(self.classes_, *record) for record in records)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model file for `lpdcs.load` or the C++ library. It replaces `path` in one step."""
+        check_is_fitted(self)
+        self._check_saveable()
+        ours = next(cls for cls in type(self).__mro__ if cls.__module__.startswith("lpdcs."))
+        parameters = {
+            name: value.item() if isinstance(value, np.generic) else value
+            for name, value in self.get_params(deep=False).items()
+            if value is None or isinstance(value, str | int | float | np.generic)
+        }
+        dtype = self.classes_.dtype
+        notes = {
+            "estimator": ours.__name__,
+            "parameters": parameters,
+            "label_dtype": dtype.kind if dtype.kind in "OSU" else dtype.str,
+        }
+        features = [encode_text(name) for name in getattr(self, "feature_names_in_", [])]
+        self._model.save(path, features, json.dumps(notes))
+
+    def _fit(self, X: Any, target: Target, run: Run) -> None:
+        raise NotImplementedError
+
+    def _training_rows(self, X: Any) -> Rows:
+        rows = as_rows(X)
+        self._learn_columns(X if is_frame(X) else rows)
+        return rows
+
+    def _adopt(self, model: _core.Model, classes: Array) -> None:
+        self._model, self.classes_, self._stands_alone = model, classes, True
+
+    def _check_saveable(self) -> None:
+        """Raise if part of the model lives in Python."""
+
+    def _queries(self, X: Any) -> tuple[Rows, Host | None]:
+        return self._checked_rows(X), None
+
+    def _call(self, method: Callable[[_core.Model, Rows, Run | None], _Result], X: Any) -> _Result:
+        if not self._stands_alone:
+            check_is_fitted(self)
+        rows, host = self._queries(X)
+        if len(rows) <= FEW_ROWS:
+            return method(self._model, rows, Run(host=host) if host else None)
+        with running(self.n_jobs, self.verbose, host) as run:
+            return method(self._model, rows, run)
+
+    def _predict_other_row(self, x: Any) -> Any:
+        if not self._stands_alone:
+            check_is_fitted(self)
+        values = list(x.values()) if isinstance(x, dict) else x
+        row = np.asanyarray(values)
+        if row.ndim != 1:
+            raise ValueError(f"predict_one takes one 1-D row, got shape {row.shape}")
+        names = getattr(self, "feature_names_in_", np.empty(0)).tolist()
+        keys = list(x.keys()) if hasattr(x, "keys") else []
+        if names and keys and isinstance(keys[0], str) and keys != names:
+            raise ValueError(
+                "The feature names should match those that were passed during fit, in the same "
+                f"order: expected {names}, got {keys}"
+            )
+        if len(row) != self.n_features_in_:
+            raise ValueError(
+                f"x has {len(row)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        if self._stands_alone:
+            return self.classes_[self._model.predict(as_rows(row[None]), None)[0]]
+        if self._frame_type is None:
+            return self.predict(row[None])[0]
+        columns = zip(names or range(len(row)), values, strict=True)
+        return self.predict(self._frame_type({name: [value] for name, value in columns}))[0]

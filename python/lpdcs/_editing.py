@@ -1,0 +1,89 @@
+"""Instance hardness, and the filters that remove noisy rows."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import Tags, _safe_indexing
+
+from . import _core
+from ._estimator import Estimator
+from ._input import Floats, as_rows, as_target
+from ._parameters import N_JOBS, param, with_parameters
+from ._runtime import Run, thread_count
+
+
+def kdn(X: Any, y: Any, k: int = 7, n_jobs: int | None = None) -> Floats:
+    """For each row, the share of its k nearest other rows that have another label.
+
+    This is the k-disagreeing neighbors measure of instance hardness. X is used as given, unscaled.
+    """
+    return _core.kdn(as_rows(X), as_target(y).for_engine(), k, Run(thread_count(n_jobs)))
+
+
+class Filter(Estimator):
+    n_jobs: int | None
+    sample_indices_: NDArray[np.intp]
+    _name: ClassVar[str]
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Find the rows to keep."""
+        with self._refitting() as draft:
+            rows, labels = as_rows(X), as_target(y).for_engine()
+            draft._learn_columns(X)
+            options = {**vars(self), "filter": self._name}
+            kept = _core.filter_rows(rows, labels, options, Run(thread_count(self.n_jobs)))
+            draft.sample_indices_ = kept.astype(np.intp)
+        return self
+
+    def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
+        """The kept rows of X and y, in their order and their own container types."""
+        kept = self.fit(X, y).sample_indices_
+        return _safe_indexing(X, kept), _safe_indexing(y, kept)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+@with_parameters
+class ENNFilter(Filter):
+    """Edited nearest neighbors: remove the rows that their neighbors contradict.
+
+    Every row is judged against the unedited set, unscaled. The smallest class is never edited, and
+    neither is a class that would lose all its rows.
+
+    Attributes
+    ----------
+    sample_indices_ : ndarray
+        The rows that were kept.
+    """
+
+    _name = "enn"
+
+    k: int = param(default=3, doc="How many of the nearest other rows judge a row.")
+    rule: str = param(
+        default="unanimous",
+        doc=""""unanimous" removes a row if any of them has another label. "majority" is Wilson's
+        rule: another class must have more votes than the row's own.""",
+    )
+    n_jobs: int | None = param(default=None, doc=N_JOBS)
+
+
+@with_parameters
+class RNGFilter(Filter):
+    """Remove the rows that are outvoted by their neighbors in the relative neighborhood graph.
+
+    Two rows are neighbors when no third is nearer to both than they are to each other. Classes are
+    protected as in `ENNFilter`.
+
+    Attributes
+    ----------
+    sample_indices_ : ndarray
+        The rows that were kept.
+    """
+
+    _name = "rng"
+
+    n_jobs: int | None = param(default=None, doc=N_JOBS)

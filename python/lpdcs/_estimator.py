@@ -1,0 +1,45 @@
+"""What every estimator shares: a fit that changes nothing unless it succeeds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from ._input import Rows, as_rows, is_frame
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    n_features_in_: int
+
+    @contextmanager
+    def _refitting(self) -> Iterator[Self]:
+        """Yield a copy to fit, and take over its attributes in one step if that succeeds."""
+        draft = object.__new__(type(self))
+        # Learned attributes end in an underscore; anything else belongs to the caller.
+        vars(draft).update({k: v for k, v in vars(self).items() if not k.endswith("_")})
+        yield draft
+        self.__dict__ = vars(draft)
+
+    def _learn_columns(self, X: Any) -> None:
+        validate_data(self, X, skip_check_array=True)
+
+    def _check_columns(self, X: Any, width: int | None = None) -> None:
+        names = vars(self).get("feature_names_in_")
+        if is_frame(X):
+            columns = X.columns
+            found = columns if isinstance(columns, list) else columns.tolist()
+            if names is not None and found == names.tolist():
+                return
+        elif names is None and width == self.n_features_in_:
+            return
+        validate_data(self, X, reset=False, skip_check_array=True)
+
+    def _checked_rows(self, X: Any) -> Rows:
+        if is_frame(X):
+            self._check_columns(X)
+            return as_rows(X)
+        rows = as_rows(X)
+        self._check_columns(rows, rows.shape[1])
+        return rows

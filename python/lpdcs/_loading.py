@@ -1,0 +1,83 @@
+"""Rebuilding an estimator around a model file."""
+
+import json
+from collections.abc import Iterator
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._classifier import Classifier
+from ._editing import ENNFilter
+from ._input import Array
+from ._local_pool import LocalPoolClassifier
+
+
+def load(path: str | PathLike[str]) -> Classifier:
+    """Read a model file that was saved from Python or C++. No code in the file is run.
+
+    Raises `ValueError` if the file is truncated, altered, of another kind or from a newer lpdcs.
+    """
+    model = _core.Model.load(path)
+    try:
+        return _estimator_for(model)
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
+        raise ValueError(f"the model file is damaged: {error!r}") from error
+
+
+def _estimator_for(model: _core.Model) -> Classifier:
+    kind, options = model.kind_and_options()
+    names, are_integers, features, raw_notes = model.describe()
+    # A C++ program may have left notes of its own, or none.
+    notes = json.loads(raw_notes) if raw_notes.startswith(b'{"estimator"') else {}
+
+    ours = {cls.__name__: cls for cls in _subclasses(Classifier)}
+    by_method = {vars(cls).get("_method"): cls for cls in ours.values()}
+    if kind == "selection":
+        options = _selection_parameters(options)
+        cls = ours[notes["estimator"]] if notes else by_method[options["method"]]
+    else:
+        cls = {"local-pool": LocalPoolClassifier}[kind]
+    estimator = cls()
+    parameters = options | dict(notes.get("parameters", {}))
+    estimator.set_params(**{k: parameters[k] for k in estimator.get_params() if k in parameters})
+
+    estimator.n_features_in_ = model.feature_count()
+    if features:
+        estimator.feature_names_in_ = np.array([_decode(name) for name in features], object)
+    dtype = np.dtype(notes.get("label_dtype", "int64" if are_integers else "U"))
+    estimator._adopt(model, _classes(names, dtype))
+    return estimator
+
+
+def _subclasses(base: type[Classifier]) -> Iterator[type[Classifier]]:
+    for cls in base.__subclasses__():
+        if cls.__module__.startswith("lpdcs."):
+            yield cls
+            yield from _subclasses(cls)
+
+
+def _selection_parameters(options: dict[str, Any]) -> dict[str, Any]:
+    dsel_filter = None if options["dsel_filter"] == "none" else options["dsel_filter"]
+    if (options["filter_k"], options["filter_rule"]) != (3, "unanimous") and dsel_filter == "enn":
+        dsel_filter = ENNFilter(options["filter_k"], options["filter_rule"])
+    return options | {"dsel_filter": dsel_filter, "pct_classifiers": options["pct_accuracy"]}
+
+
+def _decode(text: bytes) -> str:
+    try:
+        return text.decode(errors="surrogatepass")
+    except UnicodeDecodeError:  # A C++ string can hold any bytes.
+        return text.decode(errors="surrogateescape")
+
+
+def _classes(names: list[bytes], dtype: np.dtype[Any]) -> Array:
+    if dtype.itemsize > 16 or dtype.kind not in "biufmMOSU":
+        raise ValueError(f"labels cannot have dtype {dtype}")
+    if dtype.kind == "S":
+        return np.array(names)
+    texts = [_decode(name) for name in names]
+    if dtype.kind == "b":
+        return np.array([text == "True" for text in texts])
+    return np.array([int(text) for text in texts] if dtype.kind in "ium" else texts, dtype)

@@ -1,0 +1,1 @@
+"""Pools: training ours, taking others apart, and asking their members."""

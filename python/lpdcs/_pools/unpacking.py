@@ -1,0 +1,91 @@
+"""Taking any fitted pool apart into members, each with its own columns and label coding."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_regressor
+
+from .._input import Array
+from .native import NativePool
+from .training import is_listed, thawed
+
+
+@dataclass(frozen=True)
+class Member:
+    estimator: Any
+    # The columns it was trained on, if not all.
+    columns: Array | None = None
+    # The labels that its answers 0, 1, ... stand for, if its ensemble encoded them.
+    coding: Array | None = None
+    # Whether its ensemble converted X to an array before training it.
+    takes_array: bool = False
+
+    def decode(self, answers: Any) -> Array:
+        labels = np.ravel(answers)
+        return labels if self.coding is None else self.coding[labels.astype(np.intp)]
+
+    def classes(self) -> Array | None:
+        own = getattr(self.estimator, "classes_", None)
+        return None if own is None else self.decode(own)
+
+    def view(self, X: Any) -> Any:
+        if self.takes_array and not hasattr(X, "tocsr"):
+            X = np.asarray(X)
+        return X if self.columns is None else X[:, self.columns]
+
+
+def members_of(ensemble: Any) -> list[Member] | None:
+    """None if it is not an ensemble of classifiers that we know."""
+    if isinstance(ensemble, NativePool):
+        return [Member(member) for member in ensemble.estimators_]
+
+    from sklearn import ensemble as known
+
+    if isinstance(ensemble, known.AdaBoostClassifier):
+        return [Member(member, takes_array=True) for member in ensemble.estimators_]
+    if isinstance(ensemble, known.VotingClassifier | known.StackingClassifier):
+        return [Member(thawed(member), coding=ensemble.classes_) for member in ensemble.estimators_]
+    forests = known.RandomForestClassifier | known.ExtraTreesClassifier
+    if not isinstance(ensemble, forests | known.BaggingClassifier):
+        return None
+    members = [Member(member, None, ensemble.classes_, True) for member in ensemble.estimators_]
+    if isinstance(ensemble, forests):
+        return members
+    subsets = zip(members, ensemble.estimators_features_, strict=True)
+    return [replace(member, columns=columns) for member, columns in subsets]
+
+
+def unpack(pool: Any) -> tuple[list[Any], Any, list[Member]]:
+    """The transformers that X passes through first, the ensemble after them, and its members."""
+    from sklearn.pipeline import Pipeline
+
+    pool = thawed(pool)
+    if isinstance(pool, Pipeline):
+        # Samplers act only during fit, and have no transform.
+        steps = [step for _, step in pool.steps[:-1] if hasattr(step, "transform")]
+        inner_steps, ensemble, members = unpack(pool[-1])
+        return steps + inner_steps, ensemble, members
+
+    found = [Member(thawed(member)) for member in pool] if is_listed(pool) else members_of(pool)
+    if found is None:
+        raise TypeError(
+            f"pool cannot be a {type(pool).__name__}: it must be a PerceptronPool, an SGHPool, a "
+            "forest, a Bagging, AdaBoost, voting or stacking classifier, a Pipeline that ends in "
+            "one, or a list of classifiers. For a pool of one, pass [classifier]"
+        )
+    if not found:
+        raise ValueError("pool is empty")
+    for at, member in enumerate(found):
+        estimator = member.estimator
+        if not hasattr(estimator, "predict"):
+            raise TypeError(f"{describe(at, member)} of the pool has no predict method")
+        if isinstance(estimator, BaseEstimator) and is_regressor(estimator):
+            raise TypeError(f"{describe(at, member)} of the pool is a regressor, not a classifier")
+        if any(np.ndim(label) for label in getattr(estimator, "classes_", [0])[:1]):
+            raise ValueError(f"{describe(at, member)} of the pool predicts several outputs")
+    return [], pool, found
+
+
+def describe(position: int, member: Member) -> str:
+    return f"member {position} ({type(member.estimator).__name__})"

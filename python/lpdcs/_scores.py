@@ -1,0 +1,64 @@
+"""Measures of a pool, and of how well a method selects from it."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import check_consistent_length, gen_batches
+
+from ._explanation import Explanation
+from ._input import as_labels, as_rows, as_target, is_frame
+from ._local_pool import LocalPoolClassifier
+from ._pools.native import SGHPool
+from ._pools.panel import CHUNK, Panel, take_rows
+from ._pools.training import is_fitted, thawed
+
+
+def oracle_score(pool: Any, X: Any, y: Any) -> float:
+    """The share of rows on which some member of a fitted pool is right.
+
+    No method that picks one member can score higher.
+    """
+    check_consistent_length(X, y)
+    if not is_fitted(pool):
+        raise ValueError("oracle_score needs a fitted pool")
+    X, target = X if is_frame(X) or hasattr(X, "tocsr") else as_rows(X), as_target(y)
+    panel = Panel(pool, X, target.classes)
+    truth = panel.classes.searchsorted(target.classes)[target.indices]
+    covered = sum(
+        (panel.labels(take_rows(X, rows)) == truth[rows, None]).any(axis=1).sum()
+        for rows in gen_batches(len(truth), CHUNK)
+    )
+    return float(covered / len(truth))
+
+
+def hit_rate(model: Any, X: Any, y: Any) -> float:
+    """The share of training rows for which a method picks the member that SGH made for them.
+
+    `model` is a `LocalPoolClassifier`, or a selection method over an `SGHPool`; a clone of it is
+    fitted to X and y. In a local pool each neighborhood's pick counts for its share of the row,
+    and a row in an easy region counts if its neighbors label it correctly.
+    """
+    pool = thawed(getattr(model, "pool", None))
+    if not isinstance(model, LocalPoolClassifier) and not isinstance(pool, SGHPool):
+        raise TypeError(
+            "hit_rate needs a LocalPoolClassifier, or a method whose pool is an SGHPool"
+        )
+    fitted, labels = clone(model).fit(X, y), as_labels(y)
+    hits = sum(
+        _hit(record, label)
+        for rows in gen_batches(len(labels), CHUNK)
+        for record, label in zip(fitted.explain(take_rows(X, rows)), labels[rows], strict=True)
+    )
+    return hits / len(labels)
+
+
+def _hit(record: Explanation, label: Any) -> float:
+    if record.route in ("neighbors", "unanimous"):
+        return float(record.label == label)
+    # SGH removes a row with the first member that is right on it.
+    right = np.flatnonzero(record.votes == label)
+    pools = [
+        record.hyperplanes[member].neighborhood if record.hyperplanes else 0 for member in right
+    ]
+    return float(record.weights[right[np.unique(pools, return_index=True)[1]]].sum())

@@ -1,0 +1,1 @@
+"""The estimators that select from a pool."""

@@ -1,0 +1,111 @@
+"""The methods that select once per cluster, at fit."""
+
+from dataclasses import KW_ONLY
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from .._input import Array, Floats
+from .._parameters import param, with_parameters
+from .._pools.training import seeded
+from .._runtime import Host
+from .base import Selector
+from .methods import DiverseSelector
+
+_SCORING = """A scikit-learn scorer or its name, to rank members by. None is accuracy. It sees the
+    classes as 0, 1, ... in the order of `classes_`."""
+
+
+class _Replay(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A member's recorded answers, in the form that a scorer expects."""
+
+    def __init__(self, labels: Array, probabilities: Floats | None, classes: int) -> None:
+        self.labels, self.probabilities, self.classes = labels, probabilities, classes
+        self.classes_ = np.arange(classes)
+
+    def predict(self, _: Any) -> Array:
+        return self.labels
+
+    def predict_proba(self, _: Any) -> Floats:
+        if self.probabilities is None:
+            raise ValueError("scoring needs probabilities, but a member has no predict_proba")
+        return self.probabilities
+
+
+def _scoring_callbacks(scoring: Any) -> Host:
+    if scoring is None:
+        return {}
+    from sklearn.metrics import get_scorer
+
+    try:
+        scorer = get_scorer(scoring)
+    except ValueError as error:
+        raise ValueError(f"scoring is invalid: {error}") from error
+
+    def score_cluster(truth: Array, labels: Array, probabilities: Floats | None) -> list[float]:
+        seen = int(max(truth.max(), labels.max())) + 1
+        classes = max(seen, 2) if probabilities is None else probabilities.shape[2]
+        replays = (
+            _Replay(said, None if probabilities is None else probabilities[:, at], classes)
+            for at, said in enumerate(labels.T)
+        )
+        return [scorer(replay, labels, truth) for replay in replays]
+
+    return {"score_cluster": score_cluster}
+
+
+@with_parameters
+class DESClustering(DiverseSelector):
+    """DES-Clustering (Soares et al., 2006): DES-KNN's choice, made once for each cluster.
+
+    A query gets the members of the nearest cluster center.
+    """
+
+    _method = "des-clustering"
+
+    _: KW_ONLY
+    pct_diversity: float = 0.33
+    n_clusters: int = param(default=5, doc="The number of k-means clusters, at most one per row.")
+    clustering: Any = param(
+        default=None, doc="An estimator with `cluster_centers_`, to fit in place of k-means."
+    )
+    scoring: Any = param(default=None, doc=_SCORING)
+
+    def _fit_callbacks(self, seed: int) -> Host:
+        from sklearn.cluster import KMeans
+
+        count: Any = self.n_clusters
+        if not isinstance(count, Integral) or count < 1:
+            raise ValueError(f"n_clusters must be a positive integer, got {count!r}")
+
+        def find_centers(points: Floats) -> Any:
+            default = KMeans(min(int(count), len(points)))
+            fitted = seeded(default if self.clustering is None else self.clustering, seed)
+            if not hasattr(fitted.fit(points), "cluster_centers_"):
+                raise TypeError(f"clustering must have cluster_centers_, unlike {self.clustering}")
+            return fitted.cluster_centers_
+
+        return {"find_centers": find_centers, **_scoring_callbacks(self.scoring)}
+
+
+@with_parameters
+class StaticSelection(Selector):
+    """The members that do best on the whole selection set vote on every query.
+
+    `pct_classifiers=0` keeps the single best member. For stacking, use scikit-learn's
+    `StackingClassifier`.
+    """
+
+    _method = "static-selection"
+
+    _: KW_ONLY
+    pct_classifiers: float = param(default=0.5, doc="The share of the pool to keep; at least one.")
+    scoring: Any = param(default=None, doc=_SCORING)
+
+    def _options(self) -> dict[str, Any]:
+        return super()._options() | {"pct_accuracy": self.pct_classifiers}
+
+    def _fit_callbacks(self, seed: int) -> Host:
+        return _scoring_callbacks(self.scoring)

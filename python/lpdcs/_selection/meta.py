@@ -1,0 +1,89 @@
+"""The methods that learn what makes a member competent."""
+
+from dataclasses import KW_ONLY
+from typing import Any
+
+import numpy as np
+
+from .._input import Array, Floats
+from .._parameters import param, with_parameters
+from .._pools.training import is_fitted, seeded
+from .._runtime import Host
+from .methods import ThresholdSelector
+
+
+@with_parameters
+class MetaSelector(ThresholdSelector):
+    """A method whose competence is a meta-classifier's probability that a member is right."""
+
+    _: KW_ONLY
+    Kp: int = param(default=5, doc="How many rows with similar output profiles describe a member.")
+    Hc: float = param(
+        default=1.0,
+        doc="""The meta-classifier trains on the rows where the pool's largest vote share is below
+        this. If those rows do not show both hits and misses, it trains on all rows.""",
+    )
+
+
+@with_parameters
+class METADES(MetaSelector):
+    """META-DES (Cruz et al., 2015).
+
+    A meta-classifier learns to predict whether a member is right, from how it does near the query
+    and on rows with similar output profiles. Members that it rates above one half vote.
+    """
+
+    _method = "meta-des"
+
+    _: KW_ONLY
+    meta_classifier: Any = param(
+        default=None,
+        doc="""A classifier with `predict_proba`, cloned and trained unless it is fitted. None is
+        multinomial naive Bayes on binned meta-features, inside the engine.""",
+    )
+
+    def _fit_callbacks(self, seed: int) -> Host:
+        given = self.meta_classifier
+        if given is None:
+            return {}
+        if not hasattr(given, "predict_proba"):
+            raise TypeError(f"meta_classifier must have predict_proba, unlike {given!r}")
+
+        def train_meta(features: Floats, correct: Array) -> None:
+            from sklearn.dummy import DummyClassifier
+
+            if is_fitted(given):
+                self.meta_classifier_ = given
+            else:
+                # Most classifiers refuse a target of one value.
+                self.meta_classifier_ = (
+                    seeded(given, seed) if np.ptp(correct) else DummyClassifier()
+                )
+                self.meta_classifier_.fit(features, correct)
+
+        return {"train_meta": train_meta}
+
+    def _query_callbacks(self) -> Host:
+        if not hasattr(self, "meta_classifier_"):
+            return {}
+
+        def score_meta(features: Floats) -> Any:
+            fitted = self.meta_classifier_
+            return fitted.predict_proba(features) @ (np.asarray(fitted.classes_) == 1)
+
+        return {"score_meta": score_meta}
+
+
+@with_parameters
+class METADESOracle(MetaSelector):
+    """META-DES.Oracle (Cruz, Sabourin and Cavalcanti, 2017).
+
+    META-DES with fifteen kinds of meta-feature, of which a binary particle swarm keeps those that
+    bring the meta-classifier closest to the Oracle.
+    """
+
+    _method = "meta-des-oracle"
+
+    _: KW_ONLY
+    Hc: float = 0.7
+    mode: str = "hybrid"
