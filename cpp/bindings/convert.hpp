@@ -77,6 +77,8 @@ Value to_option(const char* name, py::handle value) {
     expect(!is_flag && py::isinstance(value, py::module_::import("numbers").attr("Real")),
            "a number");
     return py::float_(py::reinterpret_borrow<py::object>(value));
+  } else if constexpr (std::is_same_v<Value, std::vector<double>>) {
+    return value.cast<Value>();
   } else {
     return value.is_none() ? Value() : Value(to_option<typename Value::value_type>(name, value));
   }

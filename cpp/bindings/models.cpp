@@ -1,6 +1,7 @@
 #include <pybind11/stl/filesystem.h>
 
 #include "call.hpp"
+#include "classifiers/adaptive/adaptive_pool.hpp"
 #include "classifiers/local_pool.hpp"
 #include "classifiers/selector.hpp"
 
@@ -75,6 +76,9 @@ py::tuple kind_and_options(const Model& model) {
   if (const auto* local = dynamic_cast<const LocalPool*>(&model.classifier())) {
     return py::make_tuple("local-pool", to_dict(local->state().options));
   }
+  if (const auto* adaptive = dynamic_cast<const AdaptivePool*>(&model.classifier())) {
+    return py::make_tuple("adaptive", to_dict(adaptive->state().options));
+  }
   return py::make_tuple("selection",
                         to_dict(dynamic_cast<const Selector&>(model.classifier()).state().options));
 }
@@ -141,6 +145,7 @@ void bind_models(py::module_& module) {
 
   module.attr("METHODS") = names_of(Method{});
   module.def("fit_local_pool", fitter(fit_local_pool));
+  module.def("fit_adaptive", fitter(fit_adaptive));
   module.def("fit_selection", fit_selector);
 }
 

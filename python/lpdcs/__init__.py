@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from . import datasets, diversity
+from ._adaptive import AdaptiveLocalPoolClassifier
 from ._classifier import Classifier
 from ._core import active_kernel, available_kernels, use_kernel
 from ._editing import ENNFilter, RNGFilter, kdn
@@ -55,6 +56,7 @@ __all__ = [
     "RRC",
     "APosteriori",
     "APriori",
+    "AdaptiveLocalPoolClassifier",
     "Classifier",
     "CustomSelection",
     "DESClustering",

@@ -60,7 +60,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return Explanations(Explanation.from_engine(self.classes_, *record) for record in records)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a model file for `lpdcs.load` or the C++ library. It replaces `path` in one step."""
+        """Write a model file for `lpdcs.load` or the C++ library, replacing `path` in one step."""
         check_is_fitted(self)
         self._check_saveable()
         ours = next(cls for cls in type(self).__mro__ if cls.__module__.startswith("lpdcs."))

@@ -78,6 +78,9 @@ def pair_diversity(first_hits: ArrayLike, second_hits: ArrayLike, /) -> dict[str
 def fit_local_pool(
     rows: _Rows, labels: Labels, options: dict[str, Any], run: Run | None, /
 ) -> Model: ...
+def fit_adaptive(
+    rows: _Rows, labels: Labels, options: dict[str, Any], run: Run | None, /
+) -> Model: ...
 def fit_selection(
     pool: Pool,
     rows: _Rows,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._adaptive import AdaptiveLocalPoolClassifier
 from ._classifier import Classifier
 from ._editing import ENNFilter
 from ._input import Array
@@ -31,14 +32,20 @@ def _estimator_for(model: _core.Model) -> Classifier:
     names, are_integers, features, raw_notes = model.describe()
     # A C++ program may have left notes of its own, or none.
     notes = json.loads(raw_notes) if raw_notes.startswith(b'{"estimator"') else {}
+    classes = _classes(names, np.dtype(notes.get("label_dtype", "int64" if are_integers else "U")))
 
     ours = {cls.__name__: cls for cls in _subclasses(Classifier)}
     by_method = {vars(cls).get("_method"): cls for cls in ours.values()}
+    options["random_state"] = options.get("seed")
     if kind == "selection":
         options = _selection_parameters(options)
         cls = ours[notes["estimator"]] if notes else by_method[options["method"]]
+    elif kind == "adaptive":
+        weights = dict(zip(classes.tolist(), options["class_weight"], strict=False))
+        options["class_weight"] = "balanced" if options["balanced"] else weights or None
+        cls = AdaptiveLocalPoolClassifier
     else:
-        cls = {"local-pool": LocalPoolClassifier}[kind]
+        cls = LocalPoolClassifier
     estimator = cls()
     parameters = options | dict(notes.get("parameters", {}))
     estimator.set_params(**{k: parameters[k] for k in estimator.get_params() if k in parameters})
@@ -46,8 +53,7 @@ def _estimator_for(model: _core.Model) -> Classifier:
     estimator.n_features_in_ = model.feature_count()
     if features:
         estimator.feature_names_in_ = np.array([_decode(name) for name in features], object)
-    dtype = np.dtype(notes.get("label_dtype", "int64" if are_integers else "U"))
-    estimator._adopt(model, _classes(names, dtype))
+    estimator._adopt(model, classes)
     return estimator
 
 

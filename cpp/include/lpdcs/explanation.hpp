@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "lpdcs/labels.hpp"
@@ -42,7 +41,7 @@ struct Explanation {
   Route route = Route::neighbors;
   std::vector<std::int32_t> neighbors;  ///< Training row numbers, nearest first.
   std::vector<double> distances;        ///< In the scaled space.
-  std::optional<double> hardness;
+  double hardness = 0;
   std::vector<MemberReport> members;
   std::vector<Hyperplane> hyperplanes;                   ///< One per member of a local pool.
   std::vector<std::vector<std::int32_t>> neighborhoods;  ///< Further rows that the method read.

@@ -12,6 +12,10 @@ namespace lpdcs {
 Model fit_local_pool(const Rows& rows, const Labels& labels, const LocalPoolOptions& options = {},
                      const Run& run = {});
 
+/// The adaptive local pool, which has nothing to tune.
+Model fit_adaptive(const Rows& rows, const Labels& labels, const AdaptiveOptions& options = {},
+                   const Run& run = {});
+
 /// Dynamic selection from `pool`, with `rows` as the selection set. Explanations call those rows
 /// by `row_numbers`, if given.
 Model fit_selection(const Pool& pool, const Rows& rows, const Labels& labels,

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace lpdcs {
 
@@ -51,6 +52,13 @@ struct LocalPoolOptions {
   std::optional<std::int64_t> hardness_k;  ///< Defaults to k.
   double hardness_threshold = 0.0;
   bool scale = true;
+};
+
+struct AdaptiveOptions {
+  bool balanced = false;             ///< Treat all classes as equally common.
+  std::vector<double> class_weight;  ///< A factor on each class's odds, or none.
+  bool scale = true;
+  std::int64_t seed = 0;
 };
 
 struct FilterOptions {

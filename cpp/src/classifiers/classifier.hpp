@@ -50,6 +50,14 @@ inline void count_classes(std::span<const Neighbor> region, const Targets& targe
   for (const Neighbor& neighbor : region) ++votes[targets[neighbor.row]];
 }
 
+// One minus the largest class's share. It adds the class counts to `votes`, which starts as zeros.
+inline double region_hardness(std::span<const Neighbor> region, const Targets& targets,
+                              std::span<double> votes) {
+  count_classes(region, targets, votes.data());
+  const auto size = static_cast<double>(region.size());
+  return (size - *std::max_element(votes.begin(), votes.end())) / size;
+}
+
 inline void report_neighbors(std::span<const Neighbor> region, Explanation& explanation) {
   for (const Neighbor& neighbor : region) {
     explanation.neighbors.push_back(neighbor.row);

@@ -90,8 +90,7 @@ class LocalPool::Pass {
       explanation.route = is_hard ? Route::local_pool : Route::neighbors;
       report_neighbors(region, explanation);
       for (const Neighbor& neighbor : region) {
-        explanation.hardness =
-            std::max(explanation.hardness.value_or(0), state_.hardness[neighbor.row]);
+        explanation.hardness = std::max(explanation.hardness, state_.hardness[neighbor.row]);
       }
     }
     // Under K-NNE, a region of one class can only make constant classifiers for it.

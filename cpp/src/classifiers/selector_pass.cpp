@@ -171,21 +171,14 @@ class Selector::Pass {
                               set_.record(), memory_.host_competences[0]);
   }
 
-  // One minus the largest class's share. It leaves the class counts in `votes`.
-  double hardness(std::span<const Neighbor> region, std::span<double> votes) const {
-    region = region.first(at_most(options_.hardness_k.value_or(kMaxRows), region.size()));
-    count_classes(region, set_.targets, votes.data());
-    const auto size = static_cast<double>(region.size());
-    return (size - *std::max_element(votes.begin(), votes.end())) / size;
-  }
-
   void decide(std::size_t at) {
     const std::size_t row = memory_.open[at];
     const Evidence seen = evidence(at);
     tile_.allow_interrupt(at);
     if (options_.hardness_threshold || explains_) {
       const std::span<double> votes = tile_.votes.row(row);
-      const double measured = hardness(seen.region, votes);
+      const std::size_t size = at_most(options_.hardness_k.value_or(kMaxRows), seen.region.size());
+      const double measured = region_hardness(seen.region.first(size), set_.targets, votes);
       if (explains_) report_region(seen, measured, tile_.explanations[row]);
       if (measured < options_.hardness_threshold.value_or(0)) {
         memory_.routes[row] = Route::neighbors;

@@ -85,6 +85,14 @@ void for_each_field(LocalPoolOptions& options, Visit&& visit) {
 }
 
 template <class Visit>
+void for_each_field(AdaptiveOptions& options, Visit&& visit) {
+  visit("balanced", options.balanced);
+  visit("class_weight", options.class_weight);
+  visit("scale", options.scale);
+  visit("seed", options.seed);
+}
+
+template <class Visit>
 void for_each_field(FilterOptions& options, Visit&& visit) {
   visit("filter", options.filter);
   visit("k", options.k);

@@ -92,3 +92,47 @@ std::size_t mean_of_rows(const double* rows, std::size_t stride, const Word* cho
   });
   return count;
 }
+
+void manhattan(const double* rows, std::size_t stride, const double* point, std::size_t count,
+               std::size_t width, double* out) {
+  in_blocks(width, [&](auto sums, std::size_t first) {
+    for (std::size_t row = 0; row < count; ++row) {
+      for (std::size_t v = 0; v * kDoubles < sums.kWidth; ++v) {
+        const Doubles gap = load(rows + (row * stride) + first + (v * kDoubles)) - point[row];
+        sums.part[v] += Doubles(Words(gap) & (~Word{0} >> 1));
+      }
+    }
+    for (std::size_t v = 0; v * kDoubles < sums.kWidth; ++v) {
+      store(out + first + (v * kDoubles), sums.part[v]);
+    }
+  });
+}
+
+// exp(-x) = 2^n exp(r) with |r| <= ln(2) / 2, where a Taylor series converges quickly.
+inline Doubles decayed(Doubles x) {
+  constexpr double kNegligible = 460;
+  constexpr double kRounder = 0x1.8p52;  // Adding it leaves the nearest integer in the low bits.
+  const Doubles power = -lesser(x, splat(kNegligible));
+  const Doubles rounded = (power * std::numbers::log2e) + kRounder;
+  const Doubles n = rounded - kRounder;
+  const Doubles r = (power - (n * 0x1.62e42feep-1)) - (n * 0x1.a39ef35793c76p-33);
+  const Doubles square = r * r;
+  Doubles even = splat(1. / 479001600);
+  Doubles odd = splat(1. / 6227020800);
+  for (const double factorial : {3628800., 40320., 720., 24., 2., 1.}) {
+    even = (even * square) + (1 / factorial);
+  }
+  for (const double factorial : {39916800., 362880., 5040., 120., 6., 1.}) {
+    odd = (odd * square) + (1 / factorial);
+  }
+  const auto value = Doubles(Words(even + (odd * r)) + (Words(rounded) << 52));
+  return x < kNegligible ? value : Doubles{};
+}
+
+void decay(double* values, std::size_t count, double rate) {
+  std::size_t first = 0;
+  for (; first + kDoubles <= count; first += kDoubles) {
+    store(values + first, decayed(load(values + first) * rate));
+  }
+  for (; first < count; ++first) values[first] = decayed(splat(values[first] * rate))[0];
+}

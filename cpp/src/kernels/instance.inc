@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <numbers>
 #include <utility>
 
 #ifdef __x86_64__
@@ -35,7 +36,8 @@ namespace {
 
 }  // namespace
 
-const Kernels kKernels{LPDCS_NAME(LPDCS_KERNEL), search, combine_rows, positive_side, mean_of_rows};
+const Kernels kKernels{
+    LPDCS_NAME(LPDCS_KERNEL), search, combine_rows, positive_side, mean_of_rows, manhattan, decay};
 
 }  // namespace lpdcs::LPDCS_KERNEL
 

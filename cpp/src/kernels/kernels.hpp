@@ -98,6 +98,14 @@ struct Kernels {
   // kPadding. With no rows, `out` is left as it is.
   std::size_t (*mean_of_rows)(const double* rows, std::size_t stride, const Word* chosen,
                               std::size_t words, double* out);
+
+  // out[j] = the sum over i, in order, of |rows[i * stride + j] - point[i]|. `width` is a multiple
+  // of kPadding.
+  void (*manhattan)(const double* rows, std::size_t stride, const double* point, std::size_t count,
+                    std::size_t width, double* out);
+
+  // Replaces each x >= 0 by exp(-rate * x), to about 1e-15, or by zero below 1e-200.
+  void (*decay)(double* values, std::size_t count, double rate);
 };
 
 const Kernels& kernels();

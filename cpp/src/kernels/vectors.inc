@@ -3,6 +3,7 @@
 using Floats = float __attribute__((vector_size(LPDCS_VECTOR_BYTES)));
 using HalfFloats = float __attribute__((vector_size(LPDCS_VECTOR_BYTES / 2)));
 using Doubles = double __attribute__((vector_size(LPDCS_VECTOR_BYTES)));
+using Words = Word __attribute__((vector_size(LPDCS_VECTOR_BYTES)));
 using Keys = std::uint32_t __attribute__((vector_size(LPDCS_VECTOR_BYTES)));
 
 constexpr std::size_t kFloats = LPDCS_VECTOR_BYTES / sizeof(float);

@@ -1,5 +1,6 @@
 // Version 1 of the model file, as docs/model-file.md describes it. The classifiers' constructors
 // check that what was read is consistent.
+#include "classifiers/adaptive/adaptive_pool.hpp"
 #include "classifiers/local_pool.hpp"
 #include "classifiers/selector.hpp"
 #include "lpdcs/model.hpp"
@@ -10,7 +11,7 @@
 namespace lpdcs {
 namespace {
 
-enum class Kind : std::uint8_t { local_pool, selection };
+enum class Kind : std::uint8_t { local_pool, selection, adaptive };
 
 template <class Value, class Record>
 concept Is = std::is_same_v<std::remove_const_t<Value>, Record>;
@@ -38,6 +39,14 @@ void transfer(auto& archive, Is<LocalPool::State> auto& state) {
   transfer_options(archive, state.options);
   transfer_training_set(archive, state.scaler, state.points, state.targets);
   archive(state.hardness);
+}
+
+void transfer(auto& archive, Is<AdaptivePool::State> auto& state) {
+  transfer_options(archive, state.options);
+  transfer_training_set(archive, state.scaler, state.points, state.targets);
+  archive(state.row_numbers, state.space.knots, state.space.ranks, state.space.weights,
+          state.trend.features, state.trend.coefficients, state.blend.floors, state.blend.weights,
+          state.blend.offsets);
 }
 
 void transfer_selection(auto& archive, auto& options, auto& scaler, auto& set) {
@@ -100,6 +109,9 @@ void write_model(Writer& writer, const Model& model) {
   if (const auto* local = dynamic_cast<const LocalPool*>(&model.classifier())) {
     write_kind(Kind::local_pool);
     transfer(writer, local->state());
+  } else if (const auto* adaptive = dynamic_cast<const AdaptivePool*>(&model.classifier())) {
+    write_kind(Kind::adaptive);
+    transfer(writer, adaptive->state());
   } else {
     const Selector::State& state = dynamic_cast<const Selector&>(model.classifier()).state();
     write_kind(Kind::selection);
@@ -131,6 +143,8 @@ std::shared_ptr<const Classifier> read_classifier(Reader& reader, const Classes&
   switch (static_cast<Kind>(reader.read<std::uint8_t>())) {
     case Kind::local_pool:
       return read_state<LocalPool>(reader, classes);
+    case Kind::adaptive:
+      return read_state<AdaptivePool>(reader, classes);
     case Kind::selection:
       return read_selector(reader, classes);
   }

@@ -112,12 +112,14 @@ void potential_mean(const Evidence& evidence, double* competences) {
     return;
   }
   const std::span<double> weights(evidence.memory.per_row.data(), set.points.count);
+  double nearest = kInfinity;
   for (std::size_t row = 0; row < weights.size(); ++row) {
-    weights[row] = -squared_distance(set.points[row], evidence.point, set.points.width);
+    weights[row] = squared_distance(set.points[row], evidence.point, set.points.width);
+    nearest = std::min(nearest, weights[row]);
   }
-  softmax(weights);
-  // Subnormal weights cannot matter, and slow the multiplications down.
-  for (double& weight : weights) weight = weight < 1e-200 ? 0 : weight;
+  for (double& weight : weights) weight -= nearest;
+  kernels().decay(weights.data(), weights.size(), 1);
+  normalize(weights);
   kernels().combine_rows(set.sources[0], set.members(), weights.data(), weights.size(),
                          set.members(), competences);
 }

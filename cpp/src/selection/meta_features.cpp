@@ -67,10 +67,13 @@ Matrix& describe_members(const Evidence& evidence) {
 
   double* margin = features[next++];
   for (std::size_t m = 0; m < members; ++m) {
-    std::array<double, 2> top{};
-    const double* shares = evidence.probabilities + (m * classes);
-    std::partial_sort_copy(shares, shares + classes, top.begin(), top.end(), std::greater());
-    margin[m] = top[0] - top[1];
+    double first = 0;
+    double second = 0;
+    for (const double share : std::span(evidence.probabilities + (m * classes), classes)) {
+      second = std::max(second, std::min(first, share));
+      first = std::max(first, share);
+    }
+    margin[m] = first - second;
   }
   class_accuracy(evidence.judged(evidence.region, evidence.labels), features[next++]);
   leading_share(evidence, evidence.region, features[next++]);

@@ -55,7 +55,7 @@ class CustomSelection(ThresholdSelector, SingleSelector):
     _: KW_ONLY
     competence: Any = param(
         default=None,
-        doc="A function from `Regions` to competences of shape (queries, members). Higher is better.",
+        doc="A function from `Regions` to a (queries, members) array in which higher is better.",
     )
     selection_threshold: float | None = param(
         default=None,
