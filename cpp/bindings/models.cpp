@@ -18,6 +18,36 @@ int predict_one(const Model& model, py::handle value) {
   return index;
 }
 
+// A plain batch so small that releasing the GIL and polling for signals would outweigh it.
+constexpr std::size_t kFewRows = 4;
+
+std::optional<Rows> few_rows(const Model& model, py::handle value) {
+  const std::optional<Rows> rows = view(value, 2);
+  const bool fits = rows && rows->width() == model.feature_count() && rows->count() >= 1 &&
+                    rows->count() <= kFewRows;
+  return fits ? rows : std::nullopt;
+}
+
+// These two return None for any other input.
+py::object predict_few(const Model& model, py::handle value) {
+  const std::optional<Rows> rows = few_rows(model, value);
+  if (!rows) return py::none();
+  std::array<ClassIndex, kFewRows> indices{};
+  model.predict(*rows, indices.data());
+  // NumPy indexes fastest by its own integer type.
+  Array<py::ssize_t> wide(static_cast<py::ssize_t>(rows->count()));
+  std::copy_n(indices.begin(), rows->count(), wide.mutable_data());
+  return std::move(wide);
+}
+
+py::object predict_proba_few(const Model& model, py::handle value) {
+  const std::optional<Rows> rows = few_rows(model, value);
+  if (!rows) return py::none();
+  Array<double> shares(std::array{rows->count(), model.class_count()});
+  model.predict_proba(*rows, shares.mutable_data());
+  return std::move(shares);
+}
+
 Array<ClassIndex> predict(py::handle self, const py::array& array, py::handle settings) {
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(array);
@@ -132,6 +162,8 @@ void bind_models(py::module_& module) {
                                    py::make_tuple(py::bytes(self.cast<const Model&>().to_bytes())));
            })
       .def("predict_one", predict_one)
+      .def("predict_few", predict_few)
+      .def("predict_proba_few", predict_proba_few)
       .def("predict", predict)
       .def("predict_proba", predict_proba)
       .def("explain", explain)

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from . import datasets, diversity
+from . import datasets, diversity, plot
 from ._adaptive import AdaptiveLocalPoolClassifier
 from ._classifier import Classifier
 from ._core import active_kernel, available_kernels, use_kernel
@@ -85,5 +85,6 @@ __all__ = [
     "kdn",
     "load",
     "oracle_score",
+    "plot",
     "use_kernel",
 ]

@@ -26,24 +26,32 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     verbose: bool
 
     _model: _core.Model
-    _frame_type: Any = None
     # Whether the model is fitted and a query needs nothing from Python.
     _stands_alone = False
+    # Whether, besides, an array has no column names to be checked against.
+    _reads_arrays = False
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to the rows of X and their labels. If it fails, the estimator stays as it was."""
         with self._refitting() as draft, running(self.n_jobs, self.verbose) as run:
-            draft._frame_type = type(X) if is_frame(X) else None
             draft._fit(X, as_target(y), run)
         return self
 
     def predict(self, X: Any) -> Array:
         """The most probable class of each row. Ties go to the first in `classes_`."""
+        if self._reads_arrays and type(X) is np.ndarray:
+            indices = self._model.predict_few(X)
+            if indices is not None:
+                return self.classes_[indices]
         indices = self._call(_core.Model.predict, X)
         return self.classes_[indices]
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's class probabilities, in the order of `classes_`."""
+        if self._reads_arrays and type(X) is np.ndarray:
+            shares = self._model.predict_proba_few(X)
+            if shares is not None:
+                return shares
         return self._call(_core.Model.predict_proba, X)
 
     def predict_one(self, x: Any) -> Any:
@@ -87,7 +95,12 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return rows
 
     def _adopt(self, model: _core.Model, classes: Array) -> None:
-        self._model, self.classes_, self._stands_alone = model, classes, True
+        self._model, self.classes_ = model, classes
+        self._stands_alone = not self._needs_python()
+        self._reads_arrays = self._stands_alone and not hasattr(self, "feature_names_in_")
+
+    def _needs_python(self) -> bool:
+        return False
 
     def _check_saveable(self) -> None:
         """Raise if part of the model lives in Python."""
@@ -123,9 +136,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
                 f"x has {len(row)} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input"
             )
-        if self._stands_alone:
-            return self.classes_[self._model.predict(as_rows(row[None]), None)[0]]
-        if self._frame_type is None:
-            return self.predict(row[None])[0]
-        columns = zip(names or range(len(row)), values, strict=True)
-        return self.predict(self._frame_type({name: [value] for name, value in columns}))[0]
+        return self._predict_values(row, values)
+
+    def _predict_values(self, row: Array, values: Any) -> Any:
+        """`row` is `values` as an array, which may have lost their types."""
+        return self.classes_[self._model.predict(as_rows(row[None]), None)[0]]

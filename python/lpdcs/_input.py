@@ -65,19 +65,28 @@ class Target(NamedTuple):
         return _core.Labels(self.indices, names, classes.dtype.kind in "iu")
 
 
+def _is_text(labels: Array) -> bool:
+    kinds = {*map(type, labels)}
+    are_text = {issubclass(kind, str) for kind in kinds}
+    if len(are_text) > 1 or type(None) in kinds:
+        found = ", ".join(sorted(kind.__name__ for kind in kinds))
+        raise ValueError(f"y has missing labels or mixes label types: {found}")
+    return True in are_text
+
+
 def as_labels(y: Any) -> Array:
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None")
     if type(y) is not np.ndarray or y.ndim != 1:
-        y = column_or_1d(np.asarray(y), warn=True)
+        given, y = y, column_or_1d(np.asarray(y), warn=True)
+        if isinstance(given, list | tuple) and y.dtype.kind == "U":
+            # NumPy has turned any number or NaN among them into text.
+            _is_text(np.array(given, object).ravel())
     if y.dtype.kind in "OT":
-        kinds = {*map(type, y)}
-        are_text = [issubclass(kind, str) for kind in kinds]
-        if any(are_text) and not all(are_text):
-            found = ", ".join(sorted(kind.__name__ for kind in kinds))
-            raise ValueError(f"y has missing labels or mixes label types: {found}")
-        y = y.astype(object) if all(are_text) else np.array(y.tolist())
-        if not all(are_text):
+        if _is_text(y):
+            y = y.astype(object)
+        else:
+            y = np.array(y.tolist())
             check_classification_targets(y)
     elif y.dtype.kind in "fc":
         check_classification_targets(check_array(y, ensure_2d=False, input_name="y"))

@@ -7,20 +7,17 @@
 #include "core/scaler.hpp"
 #include "lpdcs/explanation.hpp"
 #include "lpdcs/host.hpp"
+#include "neighbors/batches.hpp"
 #include "neighbors/index.hpp"
 
 namespace lpdcs {
 
-// A few consecutive queries, and where their answers go.
-struct Tile {
-  std::size_t first_row;
-  const Matrix& raw;
-  Queries points;             // The same rows, scaled.
+// Some queries, and where their answers go.
+struct Tile : QueryTile {
   Matrix& votes;              // Per class; zeros on arrival. The caller normalizes them.
   bool only_winner;           // Counting may stop once the winner is certain.
   Explanation* explanations;  // Null unless wanted.
   const Host* host;
-  const Job* job;  // Null for a single row.
 
   std::size_t size() const { return points.size(); }
 
@@ -40,7 +37,7 @@ class Classifier {
 
   virtual const Scaler& scaler() const = 0;
   virtual std::size_t classes() const = 0;
-  virtual std::size_t rows_per_tile() const = 0;
+  virtual TilePlan plan() const = 0;
   virtual void classify(const Tile& tile) const = 0;
   virtual std::vector<double> hardness() const { return {}; }
   virtual std::vector<double> feature_weights() const { return {}; }

@@ -229,8 +229,9 @@ LocalPool::LocalPool(State state, const Run& run)
   most_rows_ = std::min(by_class_ ? largest_ * most_classes_ : largest_, rows);
 }
 
-std::size_t LocalPool::rows_per_tile() const {
-  return index_.queries_per_step(classes() + (largest_ * (by_class_ ? most_classes_ : 1)));
+TilePlan LocalPool::plan() const {
+  const std::size_t cells = classes() + (largest_ * (by_class_ ? most_classes_ : 1));
+  return {index_.queries_per_step(cells), &state_.scaler, state_.points.cells.size()};
 }
 
 void LocalPool::classify(const Tile& tile) const {

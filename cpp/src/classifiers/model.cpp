@@ -9,12 +9,7 @@
 namespace lpdcs {
 namespace {
 
-struct TileMemory {
-  Matrix raw;
-  Matrix scaled;
-  std::vector<const double*> points;
-  Matrix votes;
-};
+struct Votes : Matrix {};
 
 // Any of the three may be null. Each is indexed by the row's place in the batch.
 struct Outputs {
@@ -23,31 +18,18 @@ struct Outputs {
   Explanation* explanations = nullptr;
 };
 
-void classify_tile(const Classifier& classifier, const Rows& rows, std::size_t begin,
-                   std::size_t end, const Outputs& out, const Host* host, const Job* job) {
-  const std::size_t count = end - begin;
+void classify_tile(const Classifier& classifier, const QueryTile& queries, const Outputs& out,
+                   const Host* host) {
   const std::size_t classes = classifier.classes();
-  const Scratch<TileMemory> memory;
-  memory->raw.reshape(count, rows.width());
-  memory->scaled.reshape(count, rows.width());
-  memory->votes.reset(count, classes, 0);
-  memory->points.resize(count);
-  rows.read(begin, end, memory->raw[0]);
-  classifier.scaler().transform(memory->raw[0], count, memory->scaled[0]);
-  for (std::size_t i = 0; i < count; ++i) memory->points[i] = memory->scaled[i];
+  const Scratch<Votes> votes;
+  votes->reset(queries.rows.size(), classes, 0);
+  std::vector<Explanation> explanations(out.explanations != nullptr ? votes->count : 0);
+  classifier.classify({queries, *votes, out.indices != nullptr,
+                       explanations.empty() ? nullptr : explanations.data(), host});
 
-  classifier.classify(
-      {.first_row = begin,
-       .raw = memory->raw,
-       .points = memory->points,
-       .votes = memory->votes,
-       .only_winner = out.indices != nullptr,
-       .explanations = out.explanations != nullptr ? out.explanations + begin : nullptr,
-       .host = host,
-       .job = job});
-
-  for (std::size_t row = begin; row < end; ++row) {
-    const std::span<double> shares = memory->votes.row(row - begin);
+  for (std::size_t i = 0; i < votes->count; ++i) {
+    const std::size_t row = queries.rows[i];
+    const std::span<double> shares = votes->row(i);
     normalize(shares);
     const auto winner = static_cast<ClassIndex>(argmax(shares.data(), classes));
     if (out.indices != nullptr) out.indices[row] = winner;
@@ -55,8 +37,9 @@ void classify_tile(const Classifier& classifier, const Rows& rows, std::size_t b
       std::copy(shares.begin(), shares.end(), out.probabilities + (row * classes));
     }
     if (out.explanations != nullptr) {
-      out.explanations[row].label = winner;
-      out.explanations[row].probabilities.assign(shares.begin(), shares.end());
+      explanations[i].label = winner;
+      explanations[i].probabilities.assign(shares.begin(), shares.end());
+      out.explanations[row] = std::move(explanations[i]);
     }
   }
 }
@@ -65,15 +48,8 @@ void classify(const Classifier& classifier, const Rows& rows, const Outputs& out
   check_width(rows, classifier.scaler().mean.size());
   require(out.indices != nullptr || out.probabilities != nullptr || out.explanations != nullptr,
           "the output is a null pointer");
-  require_positive("threads", run.threads);
-  if (rows.count() == 1) {
-    classify_tile(classifier, rows, 0, 1, out, run.host, nullptr);
-    return;
-  }
-  Job job(run, "predicting", rows.count());
-  job.execute(classifier.rows_per_tile(), [&](std::size_t begin, std::size_t end) {
-    classify_tile(classifier, rows, begin, end, out, run.host, &job);
-  });
+  const auto visit = [&](const QueryTile& tile) { classify_tile(classifier, tile, out, run.host); };
+  for_each_tile(rows, classifier.plan(), run, "predicting", std::cref(visit));
 }
 
 }  // namespace

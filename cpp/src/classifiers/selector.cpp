@@ -93,14 +93,17 @@ Selector::Selector(State state, const Run& run)
   }
 }
 
-std::size_t Selector::rows_per_tile() const {
+TilePlan Selector::plan() const {
   const PoolEngine& pool = state_.pool.engine();
   std::size_t per_member = needs_probabilities_ ? classes() : 1;
   if (host_scores_) {
     per_member += is_meta(rule_) ? MetaShape(state_.set, state_.options).features() : k_;
   }
-  return pool.rows_per_ask((2 * k_) + classes() + (per_member * pool.size()),
-                           host_scores_ || pool.first_hosted());
+  const bool calls_host = host_scores_ || pool.first_hosted();
+  const std::size_t cells = (2 * k_) + classes() + (per_member * pool.size());
+  // The host knows rows by a range of the batch.
+  return {pool.rows_per_ask(cells, calls_host), &state_.scaler,
+          calls_host || !needs_region_ ? 0 : state_.set.points.cells.size()};
 }
 
 }  // namespace lpdcs

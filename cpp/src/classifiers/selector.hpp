@@ -25,7 +25,7 @@ class Selector final : public Classifier {
   const State& state() const { return state_; }
   const Scaler& scaler() const override { return state_.scaler; }
   std::size_t classes() const override { return state_.set.targets.classes; }
-  std::size_t rows_per_tile() const override;
+  TilePlan plan() const override;
   void classify(const Tile& tile) const override;
 
   bool host_scores() const { return host_scores_; }

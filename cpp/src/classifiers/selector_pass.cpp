@@ -87,7 +87,7 @@ class Selector::Pass {
   void ask() const {
     double* probabilities = model_.needs_probabilities_ ? memory_.probabilities[0] : nullptr;
     model_.state_.pool.engine().ask(
-        tile_.raw[0], tile_.first_row,
+        tile_.raw[0], tile_.rows[0],
         {tile_.size(), members_, model_.classes(), memory_.labels[0], probabilities}, tile_.host);
   }
 

@@ -58,7 +58,7 @@ void Job::execute(std::size_t step_size, const Step& step) {
   std::vector<std::thread> helpers;
   guarded([&] {
     // With many steps, the first one tells cheaply whether the rest is worth sharing.
-    if (threads > 1 && (step_size > 1 || steps > 8 * threads)) {
+    if (threads > 1 && steps > 8 * threads) {
       const auto start = std::chrono::steady_clock::now();
       take_step();
       if ((std::chrono::steady_clock::now() - start) * (steps - 1) < kWorthThreads) work();

@@ -22,6 +22,12 @@ class Job {
   // Lets a long step be interrupted: reports progress, and throws once the job has failed.
   void checkpoint() const;
 
+  // For a loop that does not go through execute().
+  void report(std::size_t done) {
+    done_ = done;
+    checkpoint();
+  }
+
  private:
   const Run& run_;
   const char* stage_;

@@ -67,14 +67,24 @@ struct Ranking {
 
   // Puts the k nearest of the measured rows first in `neighbors`, in order.
   void sort(std::size_t count) const {
-    if (count <= 12 * kDoubles) {
+    if (count <= 6 * kDoubles || (count <= 16 * kDoubles && count < 4 * k)) {
       store(distances + count, splat(kInfinity));
       if (!sort_by_counting<false>(count)) sort_by_counting<true>(count);
       return;
     }
+    select(count);
+    std::sort(neighbors, neighbors + k);
+  }
+
+  // Puts them first in any order, and returns the farthest of them.
+  Neighbor select(std::size_t count) const {
     for (std::size_t i = 0; i < count; ++i) neighbors[i] = measured(i);
-    std::nth_element(neighbors, neighbors + k - 1, neighbors + count);
-    std::sort(neighbors, neighbors + k - 1);
+    if (4 * k < count) {
+      std::partial_sort(neighbors, neighbors + k, neighbors + count);
+    } else {
+      std::nth_element(neighbors, neighbors + k - 1, neighbors + count);
+    }
+    return neighbors[k - 1];
   }
 };
 
@@ -203,10 +213,7 @@ struct Shortlist {
     if (2 * count <= ranking.capacity) return;
     // Ties, or a large k: only exact distances can shorten the list.
     ranking.measure(query, positions, count);
-    Neighbor* neighbors = ranking.neighbors;
-    for (std::size_t i = 0; i < count; ++i) neighbors[i] = ranking.measured(i);
-    std::nth_element(neighbors, neighbors + ranking.k - 1, neighbors + count);
-    const Neighbor kth = neighbors[ranking.k - 1];
+    const Neighbor kth = ranking.select(count);
     retain([&](std::size_t i) { return !(kth < ranking.measured(i)); });
     tighten(ranking, *std::max_element(rough, rough + count));
   }

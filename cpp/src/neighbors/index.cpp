@@ -11,6 +11,8 @@
 namespace lpdcs {
 namespace {
 
+constexpr std::size_t kLeavesPerStep = 128;
+
 double median(std::vector<double>& values) {
   const auto middle = values.begin() + (std::ssize(values) / 2);
   std::nth_element(values.begin(), middle, values.end());
@@ -30,7 +32,7 @@ Index::Index(const Matrix& points, std::vector<std::int32_t> rows, const Run& ru
 
   const std::size_t leaves = divide_up(size(), kLeafRows);
   Boxes boxes{Matrix(leaves, points.width), Matrix(leaves, points.width)};
-  parallel_for(run, "indexing", leaves, kFanOut, [&](std::size_t begin, std::size_t end) {
+  parallel_for(run, "indexing", leaves, kLeavesPerStep, [&](std::size_t begin, std::size_t end) {
     for (std::size_t leaf = begin; leaf < end; ++leaf) {
       bounding_box(points, rows_of(leaf, kLeafRows), boxes.low[leaf], boxes.high[leaf]);
     }
@@ -119,10 +121,11 @@ void Index::fill(Boxes boxes, Buffer<Real>& cells, const Run& run) {
     child_rows *= kFanOut;
   }
 
-  parallel_for(run, "indexing", leaves, kFanOut, [&](std::size_t begin, std::size_t end) {
+  parallel_for(run, "indexing", leaves, kLeavesPerStep, [&](std::size_t begin, std::size_t end) {
     for (std::size_t leaf = begin; leaf < end; ++leaf) {
       Real* block = cells.data() + (leaf * kLeafRows * width);
       const std::span<const std::int32_t> rows = rows_of(leaf, kLeafRows);
+      for (const std::int32_t row : rows) __builtin_prefetch((*points_)[row]);
       if (rows.size() < kLeafRows) std::fill_n(block, kLeafRows * width, kAbsent);
       for (std::size_t lane = 0; lane < rows.size(); ++lane) {
         const double* point = (*points_)[rows[lane]];

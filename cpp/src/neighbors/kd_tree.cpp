@@ -4,18 +4,10 @@
 
 #include "core/checks.hpp"
 #include "core/input.hpp"
+#include "neighbors/batches.hpp"
 #include "neighbors/index.hpp"
 
 namespace lpdcs {
-namespace {
-
-struct Batch {
-  Matrix points;
-  std::vector<const double*> queries;
-  Table<Neighbor> found;
-};
-
-}  // namespace
 
 struct KdTree::Data {
   Data(const Rows& rows, const Run& run) : points(read_all(rows, run)), index(points, run) {}
@@ -37,20 +29,19 @@ std::size_t KdTree::query(const Rows& queries, std::int64_t k, double* distances
   require(distances != nullptr && rows != nullptr, "the output is a null pointer");
   const std::size_t found = at_most(k, size());
   std::atomic<std::size_t> compared = 0;
-  const auto step = [&](std::size_t begin, std::size_t end) {
-    const Scratch<Batch> batch;
-    batch->points.reshape(end - begin, width());
-    queries.read(begin, end, batch->points[0]);
-    batch->queries.clear();
-    for (std::size_t i = 0; i < end - begin; ++i) batch->queries.push_back(batch->points[i]);
-    compared += data_->index.search(batch->queries, found, batch->found);
-    std::size_t cell = begin * found;
-    for (const Neighbor& neighbor : batch->found.cells) {
-      distances[cell] = std::sqrt(neighbor.squared_distance);
-      rows[cell++] = neighbor.row;
+  const auto search = [&](const QueryTile& tile) {
+    const Scratch<Table<Neighbor>> nearest;
+    compared += data_->index.search(tile.points, found, *nearest);
+    for (std::size_t i = 0; i < tile.rows.size(); ++i) {
+      std::size_t cell = tile.rows[i] * found;
+      for (const Neighbor& neighbor : nearest->row(i)) {
+        distances[cell] = std::sqrt(neighbor.squared_distance);
+        rows[cell++] = neighbor.row;
+      }
     }
   };
-  parallel_for(run, "searching", queries.count(), data_->index.queries_per_step(found), step);
+  const TilePlan plan{data_->index.queries_per_step(found), nullptr, data_->points.cells.size()};
+  for_each_tile(queries, plan, run, "searching", std::cref(search));
   return compared;
 }
 

@@ -10,6 +10,9 @@
 namespace lpdcs {
 namespace {
 
+constexpr int kMostTieBreaks = 8;
+constexpr std::size_t kFewTies = 16;
+
 struct Key {
   double value;
   std::int32_t row;
@@ -29,10 +32,16 @@ Key* partition(Key* first, Key* last, const Test& passes) {
   return first;
 }
 
-// std::nth_element mispredicts every other comparison, so it only finishes the job.
-void split_at(Key* first, Key* middle, Key* last) {
+// As std::nth_element, which mispredicts every other comparison. If equal values straddle
+// `middle`, it returns them all.
+std::span<Key> split_at(Key* first, Key* middle, Key* last) {
   constexpr std::ptrdiff_t kSample = 15;
-  for (int round = 0; round < 48 && last - first > 8; ++round) {
+  constexpr int kMostRounds = 64;
+  for (int round = 0; first < middle && middle < last; ++round) {
+    if (round == kMostRounds) {
+      std::nth_element(first, middle, last);
+      break;
+    }
     const std::ptrdiff_t size = last - first;
     double pivot = 0;
     if (size > 512) {
@@ -47,12 +56,11 @@ void split_at(Key* first, Key* middle, Key* last) {
     Key* cut = partition(first, last, [pivot](double value) { return value < pivot; });
     if (cut == first) {
       cut = partition(first, last, [pivot](double value) { return value <= pivot; });
-      if (middle <= cut) return;
+      if (middle < cut) return {first, cut};
     }
-    if (cut == middle) return;
     (middle < cut ? last : first) = cut;
   }
-  std::nth_element(first, middle, last);
+  return {};
 }
 
 class Splitter {
@@ -70,10 +78,20 @@ class Splitter {
     while (unit * fan_out_ < keys.size()) unit *= fan_out_;
     const std::size_t first_part = divide_up(keys.size(), unit) / 2 * unit;
 
-    std::size_t feature = widest_feature(keys, std::max<std::size_t>(keys.size() / 48, 4));
-    if (squares_[feature] <= 0) feature = widest_feature(keys, 1);
-    for (Key& key : keys) key.value = points_[key.row][feature];
-    split_at(keys.data(), keys.data() + first_part, keys.data() + keys.size());
+    // Rows that tie at the cut are split by their next feature, which keeps copies together.
+    Key* const middle = keys.data() + first_part;
+    for (int depth = 0; depth < kMostTieBreaks && !keys.empty(); ++depth) {
+      std::size_t feature = widest_feature(keys, std::max<std::size_t>(keys.size() / 48, 4));
+      if (squares_[feature] <= 0) feature = widest_feature(keys, 1);
+      if (squares_[feature] <= 0) break;
+      const double* column = points_[0] + feature;
+      for (std::size_t i = 0; i < keys.size(); ++i) {
+        __builtin_prefetch(column + (keys[std::min(i + 24, keys.size() - 1)].row * points_.width));
+        keys[i].value = column[keys[i].row * points_.width];
+      }
+      keys = split_at(keys.data(), middle, keys.data() + keys.size());
+      if (keys.size() <= kFewTies) break;
+    }
     return first_part;
   }
 
@@ -145,6 +163,7 @@ void bounding_box(const Matrix& points, std::span<const std::int32_t> rows, doub
   const std::size_t width = points.width;
   std::fill_n(low, width, kInfinity);
   std::fill_n(high, width, -kInfinity);
+  for (const std::int32_t row : rows) __builtin_prefetch(points[row]);
   for (const std::int32_t row : rows) {
     const double* point = points[row];
     for (std::size_t f = 0; f < width; ++f) {

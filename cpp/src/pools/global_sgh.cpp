@@ -20,11 +20,11 @@ Pool train_sgh(const Rows& rows, const Labels& labels, Pair pair, const Run& run
     for (std::size_t row = 0; row < points.count; ++row) sample.add(points[row], targets[row]);
   }
 
-  const Job job(run, "generating hyperplanes", 0);
+  Job job(run, "generating hyperplanes", rows.count());
   std::vector<Member> members;
   Sgh sgh;
   sgh.prepare(sample);
-  for (sgh.start(pair); sgh.next(); job.checkpoint()) {
+  for (sgh.start(pair); sgh.next(); job.report(rows.count() - sgh.rows_left())) {
     const Sgh::Plane& plane = sgh.plane();
     LinearMember member{.classes = {static_cast<ClassIndex>(plane.negative)},
                         .weights = {plane.weights.begin(), plane.weights.end()},

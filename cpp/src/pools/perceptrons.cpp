@@ -16,6 +16,8 @@ namespace {
 constexpr int kMaxEpochs = 100;
 // Training ends after this many epochs that fail to lower the number of mistakes.
 constexpr int kPatience = 2;
+// A Perceptron is set by its last mistakes, so a larger sample would only take longer.
+constexpr std::size_t kMostDraws = 100'000;
 // One number is fitted, so this many rows are plenty.
 constexpr std::size_t kCalibrationRows = 512;
 
@@ -30,7 +32,8 @@ struct Draw {
 std::vector<Draw> draw_sample(const RowsByClass& by_class, const std::vector<Draw>& all,
                               Sampling sampling, Random& random) {
   std::vector<Draw> sample;
-  sample.reserve(all.size() + by_class.size());
+  const std::size_t size = std::min(all.size(), kMostDraws);
+  sample.reserve(size + by_class.size());
   const auto draw_from = [&](std::size_t label) {
     const std::vector<std::int32_t>& rows = by_class[label];
     sample.push_back({rows[random.below(rows.size())], static_cast<ClassIndex>(label)});
@@ -38,7 +41,7 @@ std::vector<Draw> draw_sample(const RowsByClass& by_class, const std::vector<Dra
   for (std::size_t label = 0; label < by_class.size(); ++label) draw_from(label);
 
   if (sampling == Sampling::bootstrap) {
-    while (sample.size() < all.size()) sample.push_back(all[random.below(all.size())]);
+    while (sample.size() < size) sample.push_back(all[random.below(all.size())]);
   } else {
     // Normalized exponential draws are uniform over all possible class shares.
     std::vector<double> shares(by_class.size(), 1.0);
@@ -46,13 +49,23 @@ std::vector<Draw> draw_sample(const RowsByClass& by_class, const std::vector<Dra
       for (double& share : shares) share = 1e-12 - std::log(1 - random.uniform());
     }
     normalize(shares);
-    const auto free_rows = static_cast<double>(all.size() - by_class.size());
+    const auto free_rows = static_cast<double>(size - by_class.size());
     for (std::size_t label = 0; label < by_class.size(); ++label) {
       for (long left = std::lround(shares[label] * free_rows); left > 0; --left) draw_from(label);
     }
   }
   random.shuffle(sample);
   return sample;
+}
+
+// Copies the drawn rows side by side, so that every epoch reads memory in order.
+void gather(const Matrix& points, std::vector<Draw>& sample, Matrix& drawn) {
+  drawn.reshape(sample.size(), points.width);
+  for (std::int32_t i = 0; i < std::ssize(sample); ++i) {
+    __builtin_prefetch(points[sample[std::min<std::size_t>(i + 16, sample.size() - 1)].row]);
+    const double* row = points[std::exchange(sample[i].row, i)];
+    for (std::size_t f = 0; f < points.width; ++f) drawn[i][f] = row[f];
+  }
 }
 
 class Perceptron {
@@ -68,9 +81,8 @@ class Perceptron {
     for (int epoch = 0, stale = 0; epoch < kMaxEpochs && stale < kPatience && fewest > 0; ++epoch) {
       job.checkpoint();
       std::size_t mistakes = 0;
-      for (std::size_t i = 0; i < sample.size(); ++i) {
-        __builtin_prefetch(points_[sample[std::min(i + 16, sample.size() - 1)].row]);
-        mistakes += is_binary() ? learn_binary(sample[i]) : learn_multiclass(sample[i]);
+      for (const Draw& draw : sample) {
+        mistakes += is_binary() ? learn_binary(draw) : learn_multiclass(draw);
       }
       stale = mistakes < fewest ? 0 : stale + 1;
       fewest = std::min(fewest, mistakes);
@@ -190,11 +202,12 @@ Pool train_perceptrons(const Rows& rows, const Labels& labels, const PerceptronO
   std::vector<Member> members(options.n_estimators);
   Job job(run, "training Perceptrons", members.size());
   job.execute(1, [&](std::size_t member, std::size_t /*end*/) {
-    Perceptron perceptron(points, classes.size());
+    Random random(options.seed);
+    std::vector<Draw> sample = draw_sample(by_class, all, options.sampling, random.mix(member));
+    Matrix drawn;
+    gather(points, sample, drawn);
+    Perceptron perceptron(drawn, classes.size());
     if (classes.size() > 1) {
-      Random random(options.seed);
-      const std::vector<Draw> sample =
-          draw_sample(by_class, all, options.sampling, random.mix(member));
       perceptron.train(sample, job);
       perceptron.calibrate(std::span(sample).first(std::min(sample.size(), kCalibrationRows)));
     }

@@ -1,6 +1,7 @@
 // Self-generating hyperplanes (Souza et al., 2017), for a whole training set or one neighborhood.
 #pragma once
 
+#include <numeric>
 #include <vector>
 
 #include "core/bits.hpp"
@@ -54,6 +55,7 @@ class Sgh {
   bool next();
 
   const Plane& plane() const { return plane_; }
+  std::size_t rows_left() const { return std::reduce(left_.begin(), left_.end()); }
   std::size_t words() const { return words_; }
 
  private:

@@ -83,10 +83,7 @@ SelectionOptions::SelectionOptions(Method chosen) : method(chosen) {
   if (rule_for(method).has(kPotential)) k.reset();
   if (method == Method::des_mi) pct_accuracy = 0.4;
   if (method == Method::des_clustering) pct_diversity = 0.33;
-  if (method == Method::meta_des_oracle) {
-    Hc = 0.7;
-    mode = Mode::hybrid;
-  }
+  if (method == Method::meta_des_oracle) mode = Mode::hybrid;
 }
 
 SelectionOptions SelectionOptions::fire_des(Method chosen) {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -16,14 +17,18 @@ from .._parameters import N_JOBS, PAIR, RANDOM_STATE, VERBOSE, param, with_param
 from .._runtime import Run, draw_seed, running
 
 
-@dataclass(eq=False)
-class LinearMember:
+@dataclass(eq=False, repr=False)
+class LinearMember(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """One member of a `PerceptronPool` or an `SGHPool`, with weights in the units of X."""
 
     classes_: Array
     coef_: Floats
     intercept_: Floats
     link: str
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Leave the member as its pool trained it, as a `FrozenEstimator` would."""
+        return self
 
     def predict(self, X: Any) -> Array:
         """The label of each row."""

@@ -2,20 +2,20 @@
 
 from dataclasses import KW_ONLY
 from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
 from .. import _core
 from .._classifier import Classifier
 from .._editing import Filter
-from .._input import Rows, Target, is_frame
+from .._input import Array, Rows, Target, is_frame
 from .._parameters import N_JOBS, RANDOM_STATE, SCALE, VERBOSE, param, with_parameters
 from .._pools.native import NativePool, PerceptronPool
 from .._pools.panel import Panel, row_count, take_rows
 from .._pools.training import clone_unless_fitted, is_fitted, split_rows, trained
 from .._runtime import Host, Run, draw_seed
-from .space import FrameSpace, fit_space, has_gaps, has_text, map_to_space
+from .space import FrameLayout, FrameSpace, fit_space, has_gaps, has_text, map_to_space
 
 
 @with_parameters
@@ -31,6 +31,9 @@ class Selector(Classifier):
     """
 
     _method: ClassVar[str] = ""
+    # A loaded model has neither. Annotations would make them parameters.
+    _panel = cast("Panel | None", None)
+    _space = cast("Any", None)
 
     pool: Any = param(
         default=None,
@@ -124,6 +127,7 @@ class Selector(Classifier):
         if not len(points) == len(y) == (len(y) if self._space is None else row_count(X)):
             raise ValueError(f"X has {len(points)} rows, but y has {len(y)} labels")
         self._members_read_points = trains_ours
+        self._layout = FrameLayout(X) if is_frame(X) else None
         X = self._for_members(X, points)
 
         numbers = np.arange(len(y))
@@ -151,7 +155,14 @@ class Selector(Classifier):
             run._replace(host=host),
         )
         self._adopt(model, panel.classes)
-        self._stands_alone = not (self._panel or self._space is not None or self._query_callbacks())
+
+    def _needs_python(self) -> bool:
+        return bool(self._panel or self._space is not None or self._query_callbacks())
+
+    def _predict_values(self, row: Array, values: Any) -> Any:
+        if self._stands_alone:
+            return super()._predict_values(row, values)
+        return self.predict(row[None] if self._layout is None else self._layout.frame(values))[0]
 
     def _dsel_share(self, trains_ours: bool) -> float | None:
         size: Any = self.dsel_size

@@ -85,5 +85,4 @@ class METADESOracle(MetaSelector):
     _method = "meta-des-oracle"
 
     _: KW_ONLY
-    Hc: float = 0.7
     mode: str = "hybrid"

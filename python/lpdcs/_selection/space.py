@@ -27,6 +27,19 @@ def has_gaps(frame: Any) -> bool:
     return bool(np.isnan(as_rows(frame)).any())
 
 
+class FrameLayout:
+    """Enough of a pandas or Polars frame to put one row into another like it."""
+
+    def __init__(self, frame: Any) -> None:
+        self.library, self.names = type(frame), list(frame.columns)
+        dtypes = zip(self.names, frame.dtypes, strict=True)
+        self.categories = {name: dtype for name, dtype in dtypes if str(dtype) == "category"}
+
+    def frame(self, values: Any) -> Any:
+        frame = self.library({name: [x] for name, x in zip(self.names, values, strict=True)})
+        return frame.astype(self.categories) if self.categories else frame
+
+
 class FrameSpace:
     """Numeric columns with their gaps filled by the median, then the others one-hot encoded."""
 

@@ -116,7 +116,7 @@ AdaptivePool::AdaptivePool(State state, std::span<const std::int32_t> sample,
     : state_(std::move(state)), trees_(state_.points, state_.targets, run) {
   Matrix scores(sample.size(), classes() * kExperts);
   std::vector<Reach> reaches(sample.size());
-  parallel_for(run, "consulting the experts", sample.size(), rows_per_tile(),
+  parallel_for(run, "consulting the experts", sample.size(), plan().tile_rows,
                [&](std::size_t begin, std::size_t end) {
                  const std::span<const std::int32_t> selves = sample.subspan(begin, end - begin);
                  std::vector<const double*> queries;

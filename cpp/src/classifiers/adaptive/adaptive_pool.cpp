@@ -39,8 +39,9 @@ AdaptivePool::State checked(AdaptivePool::State state) {
 AdaptivePool::AdaptivePool(State state, const Run& run)
     : state_(checked(std::move(state))), trees_(state_.points, state_.targets, run) {}
 
-std::size_t AdaptivePool::rows_per_tile() const {
-  return trees_[0].queries_per_step(classes() * kScales.back());
+TilePlan AdaptivePool::plan() const {
+  return {trees_[0].queries_per_step(classes() * kScales.back()), &state_.scaler,
+          state_.points.cells.size()};
 }
 
 void AdaptivePool::classify(const Tile& tile) const {

@@ -32,7 +32,7 @@ class AdaptivePool final : public Classifier {
   const State& state() const { return state_; }
   const Scaler& scaler() const override { return state_.scaler; }
   std::size_t classes() const override { return state_.targets.classes; }
-  std::size_t rows_per_tile() const override;
+  TilePlan plan() const override;
   void classify(const Tile& tile) const override;
   std::vector<double> feature_weights() const override { return state_.space.weights; }
 

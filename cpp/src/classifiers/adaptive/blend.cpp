@@ -125,15 +125,16 @@ void Blend::normalize(const Reach& reach, std::span<double> scores) const {
 
 void Blend::learn_weights(const Matrix& scores, std::span<const ClassIndex> labels,
                           const Run& run) {
-  const Job job(run, "weighing the experts", 0);
+  constexpr int kRounds = 20;
+  Job job(run, "weighing the experts", kRounds);
   LogLoss objective(scores, labels);
   VectorXd point = VectorXd::Zero(objective.size());
   double loss = objective.at(point);
-  for (int round = 0; round < 20; ++round) {
+  for (int round = 0; round < kRounds; ++round) {
     VectorXd step = bounded_step(point, objective.slope, objective.curvature);
     const double before = loss;
     for (int halving = 0; halving < 20 && loss >= before; ++halving, step /= 2) {
-      job.checkpoint();
+      job.report(round);
       const double tried = objective.at(point + step);
       if (tried >= before) continue;
       point += step;
@@ -141,6 +142,7 @@ void Blend::learn_weights(const Matrix& scores, std::span<const ClassIndex> labe
     }
     if (before - loss < 0.05) break;
   }
+  job.report(kRounds);
   point.head<kWeights>() = point.head<kWeights>().cwiseMax(0);
   weights.assign(point.begin(), point.begin() + kWeights);
   offsets.assign(point.begin() + kWeights, point.end());

@@ -68,7 +68,7 @@ std::vector<double> learn_feature_weights(const Matrix& points, std::span<const 
   const auto width = static_cast<Eigen::Index>(points.width);
   Eigen::ArrayXf logs = Eigen::ArrayXf::Constant(width, std::log(4 / static_cast<float>(width)));
   Objective objective(points, labels);
-  const Job job(run, "learning the metric", 0);
+  Job job(run, "learning the metric", kSteps);
 
   // Adam, with a step that shrinks to nothing.
   constexpr float kMeanMemory = 0.8F;
@@ -76,7 +76,7 @@ std::vector<double> learn_feature_weights(const Matrix& points, std::span<const 
   Eigen::ArrayXf mean = Eigen::ArrayXf::Zero(width);
   Eigen::ArrayXf square = Eigen::ArrayXf::Zero(width);
   for (int step = 0; step < kSteps && labels.size() > 1; ++step) {
-    job.checkpoint();
+    job.report(step);
     const Eigen::ArrayXf weights = logs.exp();
     const Eigen::ArrayXf slope = (logs - logs.mean()) / static_cast<float>(labels.size()) -
                                  objective.gain(weights, step) * weights;

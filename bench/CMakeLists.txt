@@ -1,0 +1,3 @@
+find_package(nanoflann CONFIG REQUIRED)
+add_executable(latency latency.cpp)
+target_link_libraries(latency PRIVATE lpdcs::lpdcs nanoflann::nanoflann)

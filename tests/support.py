@@ -1,0 +1,87 @@
+"""Data, estimators and members that several test files use."""
+
+import subprocess
+import sys
+import textwrap
+from functools import partial
+
+import lpdcs
+import numpy as np
+from sklearn.ensemble import BaggingClassifier
+from sklearn.linear_model import LogisticRegression
+
+
+def overlapping(rows=200, features=4, classes=2, seed=0, queries=60):
+    """Untied, overlapping classes: (X, y, queries)."""
+    rng = np.random.default_rng(seed)
+    y = np.arange(rows + queries) % classes
+    X = rng.normal(size=(classes, features))[y] * 0.8 + rng.normal(size=(len(y), features))
+    return X[:rows], y[:rows], X[rows:]
+
+
+def diverse_pool(X, y, members=15):
+    bagging = BaggingClassifier(
+        LogisticRegression(), members, max_samples=40, max_features=0.6, random_state=0
+    )
+    return bagging.fit(X, y)
+
+
+def accuracy_rule(regions):
+    return regions.hits.mean(axis=1)
+
+
+def _factory(cls):
+    options = {"random_state": 0} if "random_state" in cls().get_params() else {}
+    if "pool" in cls().get_params():
+        options["pool"] = lpdcs.PerceptronPool(12)
+    if cls is lpdcs.CustomSelection:
+        options["competence"] = accuracy_rule
+    return partial(cls, **options)
+
+
+CLASSIFIERS = {
+    name: _factory(cls)
+    for name in lpdcs.__all__
+    if isinstance(cls := getattr(lpdcs, name), type)
+    and issubclass(cls, lpdcs.Classifier)
+    and cls is not lpdcs.Classifier
+}
+SELECTORS = {name: make for name, make in CLASSIFIERS.items() if "pool" in make.keywords}
+
+
+class Scripted:
+    """A member that answers by the first column, which holds a row number, and counts its rows."""
+
+    def __init__(self, answers):
+        self.answers, self.rows_seen = np.array(answers), 0
+
+    def predict(self, X):
+        self.rows_seen += len(X)
+        return self.answers[
+            np.clip(np.asarray(X)[:, 0].round().astype(int), 0, len(self.answers) - 1)
+        ]
+
+
+class ScriptedShares(Scripted):
+    """The same, given the probability of class 1 on each row."""
+
+    classes_ = np.array([0, 1])
+
+    def predict(self, X):
+        return self.predict_proba(X).argmax(axis=1)
+
+    def predict_proba(self, X):
+        positive = super().predict(X)
+        return np.c_[1 - positive, positive]
+
+
+def line(rows):
+    return np.arange(rows, dtype=float)[:, None]
+
+
+def run_python(source, timeout=120):
+    """Run code in a process of its own and return what it printed."""
+    command = [sys.executable, "-c", textwrap.dedent(source)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
