@@ -86,8 +86,13 @@ def cases():
 
 def ratios(model, peer, X, y):
     train, Q = (X[QUERIES:], y[QUERIES:]), X[:QUERIES]
+    fit, their_fit = (seconds(partial(m.fit, *train), 0.1) for m in (model, peer))
+    if isinstance(peer, KNeighborsClassifier):
+        like_for_like = their_fit + seconds(peer.kneighbors, 0.1)
+        yield f"{times(their_fit / fit)} ({times(like_for_like / fit)})"
+    else:
+        yield times(their_fit / fit)
     for measure in (
-        lambda m: seconds(partial(m.fit, *train), 0.1),
         lambda m: seconds(partial(m.predict, Q), 0.1),
         lambda m: seconds_per_row(m.predict, one_row_batches(Q), 0.1),
     ):

@@ -24,7 +24,8 @@ std::vector<double> numbers(const fs::path& path) {
 
 std::vector<fs::path> fixtures(const char* folder) {
   std::vector<fs::path> paths;
-  for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(LPDCS_FIXTURES) / folder)) {
+  for (const fs::directory_entry& entry :
+       fs::directory_iterator(fs::path(LPDCS_FIXTURES) / folder)) {
     if (entry.path().extension() == ".lpdcs") paths.push_back(entry.path());
   }
   CHECK(!paths.empty());

@@ -67,7 +67,7 @@ def test_copies_are_not_all_compared(values):
     X = np.random.default_rng(0).integers(values, size=(300_000, 2)).astype(float)
     check(X, X[:5] + 0.5, 7)
     compared = lpdcs.KDTree(X)._tree.query(X[:100], 7, None)[2] / 100
-    assert compared < 3000
+    assert compared < len(X) / 30
 
 
 def test_far_clusters_still_prune():

@@ -1,6 +1,7 @@
 #include "classifiers/local_pool.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "classifiers/local_vote.hpp"
 #include "core/fields.hpp"
@@ -39,7 +40,7 @@ struct PassMemory {
   Table<ClassIndex> classes;      // Per hard row, its neighborhood's classes, ascending.
   std::vector<std::size_t> class_counts;
   std::vector<std::pair<ClassIndex, std::size_t>> requests;  // (class, row of `of_class`)
-  Table<std::int32_t> of_class;
+  Table<Neighbor> of_class;  // Per row of the tile and class of its neighborhood.
   std::vector<const double*> queries;
   std::vector<std::size_t> slot_of_class;
   LocalVote vote;
@@ -55,7 +56,11 @@ class LocalPool::Pass {
 
   void run() {
     prepare();
-    model_.index_.search(tile_.points, model_.first_search_, memory_.nearest);
+    if (model_.merges_classes_) {
+      merge_classes();
+    } else {
+      model_.index_.search(tile_.points, model_.first_search_, memory_.nearest);
+    }
     for (std::size_t row = 0; row < tile_.size(); ++row) triage(row);
     if (memory_.hard.empty()) return;
     if (model_.by_class_) {
@@ -79,6 +84,25 @@ class LocalPool::Pass {
     memory_.of_class.reshape(lists, model_.largest_);
     memory_.vote.reserve(model_.most_rows_, state_.points.width, model_.most_classes_);
     model_.index_.search({}, model_.largest_, memory_.wider);
+  }
+
+  const ClassIndexes& trees() const { return *model_.by_class_; }  // NOLINT(*-optional-access)
+
+  // Two classes' lists hold the region of competence too, which saves a search.
+  void merge_classes() {
+    for (std::size_t label = 0; label < 2; ++label) {
+      trees()[label].search(tile_.points, model_.largest_, memory_.wider);
+      for (std::size_t row = 0; row < tile_.size(); ++row) {
+        std::copy_n(memory_.wider[row], model_.largest_, memory_.of_class[(2 * row) + label]);
+      }
+    }
+    memory_.nearest.reshape(tile_.size(), model_.k_);
+    for (std::size_t row = 0; row < tile_.size(); ++row) {
+      std::array<const Neighbor*, 2> next{memory_.of_class[2 * row],
+                                          memory_.of_class[(2 * row) + 1]};
+      for (Neighbor& neighbor : memory_.nearest.row(row))
+        neighbor = *next[*next[1] < *next[0] ? 1 : 0]++;
+    }
   }
 
   void triage(std::size_t row) {
@@ -139,27 +163,30 @@ class LocalPool::Pass {
   }
 
   void vote_by_class() {
-    const ClassIndexes& trees = *model_.by_class_;  // NOLINT(*-unchecked-optional-access)
-    search_classes(trees);
+    if (!model_.merges_classes_) search_classes();
     for (std::size_t hard = 0; hard < memory_.hard.size(); ++hard) {
       vote(hard, memory_.class_counts[hard] * model_.largest_, [&](std::size_t rank) {
         for (std::size_t slot = 0; slot < memory_.class_counts[hard]; ++slot) {
-          if (rank >= trees[memory_.classes[hard][slot]].size()) continue;
-          const std::int32_t row = memory_.of_class[(hard * model_.most_classes_) + slot][rank];
+          if (rank >= trees()[memory_.classes[hard][slot]].size()) continue;
+          const std::int32_t row = memory_.of_class[first_list(hard) + slot][rank].row;
           memory_.vote.add(row, state_.points[row], slot);
         }
       });
     }
   }
 
+  std::size_t first_list(std::size_t hard) const {
+    return memory_.hard[hard] * model_.most_classes_;
+  }
+
   // One batched search per class, for the hard rows that have it in their region.
-  void search_classes(const ClassIndexes& trees) {
+  void search_classes() {
     auto& requests = memory_.requests;
     requests.clear();
     for (std::size_t slot = 0; slot < model_.most_classes_; ++slot) {
       for (std::size_t hard = 0; hard < memory_.hard.size(); ++hard) {
         if (slot >= memory_.class_counts[hard]) continue;
-        requests.emplace_back(memory_.classes[hard][slot], (hard * model_.most_classes_) + slot);
+        requests.emplace_back(memory_.classes[hard][slot], first_list(hard) + slot);
       }
     }
     if (!std::is_sorted(requests.begin(), requests.end()))
@@ -168,13 +195,12 @@ class LocalPool::Pass {
       const ClassIndex label = requests[first].first;
       memory_.queries.clear();
       for (std::size_t i = first; i < requests.size() && requests[i].first == label; ++i) {
-        memory_.queries.push_back(
-            tile_.points[memory_.hard[requests[i].second / model_.most_classes_]]);
+        memory_.queries.push_back(tile_.points[requests[i].second / model_.most_classes_]);
       }
-      trees[label].search(memory_.queries, model_.largest_, memory_.wider);
+      trees()[label].search(memory_.queries, model_.largest_, memory_.wider);
       for (std::size_t i = 0; i < memory_.queries.size(); ++i) {
-        std::int32_t* rows = memory_.of_class[requests[first + i].second];
-        for (const Neighbor& neighbor : memory_.wider.row(i)) *rows++ = neighbor.row;
+        std::copy_n(memory_.wider[i], memory_.wider.width,
+                    memory_.of_class[requests[first + i].second]);
       }
     }
   }
@@ -219,12 +245,14 @@ LocalPool::LocalPool(State state, const Run& run)
   for (const double hardness : state_.hardness) {
     is_hard_.push_back(hardness > options.hardness_threshold ? 1 : 0);
   }
-  const bool often_hard =
-      5 * std::count(is_hard_.begin(), is_hard_.end(), 1) > std::ssize(is_hard_);
+  const double hard_share = static_cast<double>(std::count(is_hard_.begin(), is_hard_.end(), 1)) /
+                            static_cast<double>(rows);
 
   k_ = at_most(options.k, rows);
   largest_ = std::min(k_ + (2 * (options.pool_size - 1)), rows);
-  first_search_ = often_hard && !by_class_ ? largest_ : k_;
+  first_search_ = hard_share > 0.2 && !by_class_ ? largest_ : k_;
+  merges_classes_ = hard_share > 0.6 && by_class_ && classes() == 2 && k_ >= 2 &&
+                    std::min((*by_class_)[0].size(), (*by_class_)[1].size()) >= largest_;
   most_classes_ = std::min(classes(), by_class_ ? k_ : largest_);
   most_rows_ = std::min(by_class_ ? largest_ * most_classes_ : largest_, rows);
 }

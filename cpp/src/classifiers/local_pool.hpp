@@ -38,6 +38,7 @@ class LocalPool final : public Classifier {
   std::size_t k_;
   std::size_t largest_;       // The size of the last neighborhood, per class under K-NNE.
   std::size_t first_search_;  // `largest_` when most queries would need it anyway.
+  bool merges_classes_;       // Likewise, when most would need both classes' lists.
   std::size_t most_classes_;  // In one neighborhood.
   std::size_t most_rows_;
   std::vector<std::uint8_t> is_hard_;

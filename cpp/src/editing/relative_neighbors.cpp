@@ -3,6 +3,7 @@
 #include "editing/relative_neighbors.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/numeric.hpp"
 #include "core/random.hpp"
@@ -13,7 +14,7 @@ namespace lpdcs {
 namespace {
 
 constexpr std::size_t kCellRows = 16;
-constexpr std::size_t kWitnesses = 32;
+constexpr std::size_t kNearestWitnesses = 48;
 
 // A binary tree of exact boxes. Node 1 is the root, and node n has children 2n and 2n + 1.
 class BoxTree {
@@ -69,19 +70,57 @@ double distance_to_box(const double* point, const double* low, const double* hig
   return sum;
 }
 
-// Whether the whole box is nearer to `witness` than to `point`, by more than rounding could undo.
-bool box_is_nearer(const double* witness, const double* point, const double* low,
-                   const double* high, std::size_t width) {
-  constexpr double kMargin = 1 - 1e-9;
-  double worst = 1e-300;
-  for (std::size_t f = 0; f < width; ++f) {
-    const auto excess = [&](double x) {
-      return ((x - witness[f]) * (x - witness[f])) - (kMargin * (x - point[f]) * (x - point[f]));
-    };
-    worst += std::max(excess(low[f]), excess(high[f]));
+// Up to 64 rows near a point, tested together. With v = witness - point, a box of center c and half
+// widths h (from the point) is on the witness's side if 2 v.c - 2 |v|.h - v.v > 0.
+class Witnesses {
+ public:
+  Witnesses(const Matrix& points, const double* point)
+      : points_(points),
+        point_(point),
+        terms_((2 * points.width) + 1, kWordBits, 0),
+        box_(terms_.count) {}
+
+  // When full, it overwrites those added after the nearest rows, in turn.
+  void add(const Neighbor& witness) {
+    if (next_ == kWordBits) next_ = kNearestWitnesses;
+    for (std::size_t f = 0; f < points_.width; ++f) {
+      const double offset = points_[witness.row][f] - point_[f];
+      terms_[2 * f][next_] = offset;
+      terms_[(2 * f) + 1][next_] = std::abs(offset);
+    }
+    distances()[next_++] = witness.squared_distance;
   }
-  return worst < 0;
-}
+
+  // Whether some witness blocks every row of the box, by more than rounding could undo.
+  bool block(const double* low, const double* high) {
+    double farthest = 0;
+    for (std::size_t f = 0; f < points_.width; ++f) {
+      const double from = low[f] - point_[f];
+      const double to = high[f] - point_[f];
+      box_[2 * f] = from + to;
+      box_[(2 * f) + 1] = from - to;
+      farthest += std::max(from * from, to * to);
+    }
+    box_.back() = -1;
+    Word beyond = 0;
+    kernels().positive_side(terms_[0], kWordBits, box_.data(), terms_.count, kWordBits,
+                            (-1e-9 * farthest) - 1e-300, &beyond);
+    const double reach = beyond != 0 ? distance_to_box(point_, low, high, points_.width) : 0;
+    for (; beyond != 0; beyond &= beyond - 1) {
+      if (distances()[std::countr_zero(beyond)] < reach) return true;
+    }
+    return false;
+  }
+
+ private:
+  double* distances() { return terms_[terms_.count - 1]; }
+
+  const Matrix& points_;
+  const double* point_;
+  Matrix terms_;
+  std::vector<double> box_;
+  std::size_t next_ = 0;
+};
 
 class Linker {
  public:
@@ -91,63 +130,55 @@ class Linker {
         tree_(tree),
         row_(row),
         point_(points[row]),
-        witnesses_(nearest.begin(), nearest.end()),
-        known_radius_(nearest.empty() ? 0 : nearest.back().squared_distance) {}
+        nearest_(nearest),
+        witnesses_(points, point_) {
+    for (const Neighbor& neighbor : nearest) witnesses_.add(neighbor);
+  }
 
   std::vector<std::int32_t> links() {
     std::vector<std::int32_t> linked;
-    const auto may_hold_link = [&](const double* low, const double* high) {
-      return !witnessed(distance_to_box(point_, low, high, points_.width), [&](const double* seen) {
-        return box_is_nearer(seen, point_, low, high, points_.width);
-      });
-    };
-    tree_.any_row(may_hold_link, [&](std::int32_t other) {
-      if (other != row_ && is_linked(points_[other])) linked.push_back(other);
-      return false;
-    });
+    tree_.any_row(
+        [&](const double* low, const double* high) { return !witnesses_.block(low, high); },
+        [&](std::int32_t other) {
+          if (other != row_ && is_linked(points_[other])) linked.push_back(other);
+          return false;
+        });
     return linked;
   }
 
  private:
-  // A witness that succeeds moves to the front, since the next box or row is probably close by.
-  template <class Blocks>
-  bool witnessed(double reach, const Blocks& blocks) {
-    for (auto witness = witnesses_.begin(); witness != witnesses_.end(); ++witness) {
-      if (witness->squared_distance < reach && blocks(points_[witness->row])) {
-        std::rotate(witnesses_.begin(), witness, witness + 1);
-        return true;
-      }
-    }
-    return false;
-  }
-
   bool is_linked(const double* other) {
     const std::size_t width = points_.width;
     const double reach = squared_distance(point_, other, width);
-    const auto blocks = [&](const double* between) {
-      return squared_distance(between, other, width) < reach;
+    const auto blocks = [&](const Neighbor& between) {
+      return between.squared_distance < reach &&
+             squared_distance(points_[between.row], other, width) < reach;
     };
-    if (witnessed(reach, blocks)) return false;
-    if (reach <= known_radius_) return true;
+    // Rows come cell by cell, so what blocked the last one probably blocks this one.
+    if (blocks(last_blocker_)) return false;
+    for (const Neighbor& between : nearest_) {
+      if (between.squared_distance >= reach) return true;
+      if (blocks(last_blocker_ = between)) return false;
+    }
 
     const auto meets_lune = [&](const double* low, const double* high) {
       return distance_to_box(point_, low, high, width) < reach &&
              distance_to_box(other, low, high, width) < reach;
     };
-    return !tree_.any_row(meets_lune, [&](std::int32_t between) {
-      const double distance = squared_distance(point_, points_[between], width);
-      if (distance >= reach || !blocks(points_[between])) return false;
-      witnesses_.insert(witnesses_.begin(), {distance, between});
-      return true;
+    const bool blocked = tree_.any_row(meets_lune, [&](std::int32_t between) {
+      return blocks(last_blocker_ = {squared_distance(point_, points_[between], width), between});
     });
+    if (blocked) witnesses_.add(last_blocker_);
+    return !blocked;
   }
 
   const Matrix& points_;
   const BoxTree& tree_;
   std::int32_t row_;
   const double* point_;
-  std::vector<Neighbor> witnesses_;
-  double known_radius_;  // Every row nearer than this is a witness.
+  std::span<const Neighbor> nearest_;
+  Witnesses witnesses_;
+  Neighbor last_blocker_{kInfinity, 0};
 };
 
 }  // namespace
@@ -157,7 +188,7 @@ void for_each_relative_neighborhood(
     const std::function<void(std::int32_t, std::span<const std::int32_t>)>& visit) {
   const BoxTree tree(points, run);
   Index(points, run)
-      .for_each_neighborhood(std::min(kWitnesses, points.count - 1), run, "editing",
+      .for_each_neighborhood(std::min(kNearestWitnesses, points.count - 1), run, "editing",
                              [&](std::int32_t row, std::span<const Neighbor> nearest) {
                                visit(row, Linker(points, tree, row, nearest).links());
                              });

@@ -12,7 +12,8 @@ class Search {
     constexpr std::size_t kBytesAlone = std::size_t{256} << 10;
     constexpr std::size_t kFewestToSweep = 4;
     const std::size_t leaves = tree_.levels[0].children;
-    const std::size_t patience = greater<std::size_t>(kBytesAlone / leaf_bytes(), 4);
+    const std::size_t patience =
+        greater<std::size_t>(lesser(kBytesAlone / leaf_bytes(), leaves / 4), 4);
     std::size_t waiting = 0;
     for (std::size_t query = 0; query < count; ++query) {
       Probe& probe = start(waiting, queries[query], out + (query * ranking_.k));

@@ -1,7 +1,9 @@
 #include "pools/members.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "core/checks.hpp"
 #include "core/numeric.hpp"
@@ -52,18 +54,19 @@ double squash(Link link, double score) {
   return link == Link::modified_huber ? (std::clamp(score, -1.0, 1.0) + 1) / 2 : sigmoid(score);
 }
 
-ClassIndex answer_tree(const TreeMember& tree, const double* row, std::span<double> probabilities) {
-  const TreeNode* node = tree.nodes.data();
-  while (node->feature >= 0) {
-    // Arithmetic in place of a branch that the processor could only guess.
-    const int goes_left = static_cast<float>(row[node->feature]) <= node->threshold ? -1 : 0;
-    node = &tree.nodes[node->right ^ ((node->left ^ node->right) & goes_left)];
-  }
+// Arithmetic in place of a branch that the processor could only guess.
+const TreeNode* child_of(const TreeNode* node, const TreeNode* nodes, const double* row) {
+  const int goes_left = static_cast<float>(row[node->feature]) <= node->threshold ? -1 : 0;
+  return nodes + (node->right ^ ((node->left ^ node->right) & goes_left));
+}
+
+ClassIndex answer_leaf(const TreeMember& tree, const TreeNode& leaf,
+                       std::span<double> probabilities) {
   if (!probabilities.empty()) {
-    const double* leaf = &tree.probabilities[node->left * tree.classes.size()];
-    for (const ClassIndex label : tree.classes) probabilities[label] += *leaf++;
+    const double* shares = &tree.probabilities[leaf.left * tree.classes.size()];
+    for (const ClassIndex label : tree.classes) probabilities[label] += *shares++;
   }
-  return static_cast<ClassIndex>(node->right);
+  return static_cast<ClassIndex>(leaf.right);
 }
 
 }  // namespace
@@ -131,10 +134,32 @@ ClassIndex answer_scores(const LinearMember& member, double* scores,
   return label;
 }
 
+void answer_walks(std::span<TreeWalk> walks) {
+  // One step of every unfinished walk at a time, so that their loads overlap.
+  std::array<TreeWalk*, kWalksTogether> going{};
+  std::size_t count = 0;
+  for (TreeWalk& walk : walks) {
+    walk.node = walk.nodes = walk.tree->nodes.data();
+    going[count] = &walk;
+    count += walk.node->feature >= 0 ? 1 : 0;
+  }
+  while (count != 0) {
+    for (TreeWalk* walk : std::span(going).first(std::exchange(count, 0))) {
+      walk->node = child_of(walk->node, walk->nodes, walk->row);
+      going[count] = walk;
+      count += walk->node->feature >= 0 ? 1 : 0;
+    }
+  }
+  for (const TreeWalk& walk : walks)
+    *walk.label = answer_leaf(*walk.tree, *walk.node, walk.probabilities);
+}
+
 ClassIndex answer_row(const Member& member, std::span<const double> row, std::size_t classes,
                       std::span<double> probabilities, double* scratch) {
   if (const auto* tree = std::get_if<TreeMember>(&member)) {
-    return answer_tree(*tree, row.data(), probabilities);
+    const TreeNode* node = tree->nodes.data();
+    while (node->feature >= 0) node = child_of(node, tree->nodes.data(), row.data());
+    return answer_leaf(*tree, *node, probabilities);
   }
   if (const auto* linear = std::get_if<LinearMember>(&member)) {
     for (std::size_t i = 0; i < linear->biases.size(); ++i) {

@@ -30,6 +30,21 @@ ClassIndex answer_scores(const LinearMember& member, double* scores,
 ClassIndex answer_row(const Member& member, std::span<const double> row, std::size_t classes,
                       std::span<double> probabilities, double* scratch);
 
+// One row's way down one tree, and where its answer goes.
+struct TreeWalk {
+  const TreeMember* tree;
+  const double* row;
+  ClassIndex* label;
+  std::span<double> probabilities;
+  const TreeNode* nodes;
+  const TreeNode* node;
+};
+
+inline constexpr std::size_t kWalksTogether = 128;
+
+// As answer_row, for up to kWalksTogether walks.
+void answer_walks(std::span<TreeWalk> walks);
+
 // The doubles of scratch that answer_row needs.
 constexpr std::size_t member_scratch(std::size_t classes) { return (kMaxNesting + 1) * classes; }
 

@@ -1,7 +1,9 @@
 #include "pools/pool_engine.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <utility>
 
 #include "core/checks.hpp"
 #include "core/input.hpp"
@@ -18,6 +20,7 @@ constexpr std::size_t kMaxMembersByClasses = 10'000'000;
 
 struct Scores {
   Buffer<double> values;
+  std::array<TreeWalk, kWalksTogether> walks;
 };
 
 std::span<double> cleared(double* probabilities, std::size_t entry, std::size_t classes) {
@@ -107,15 +110,23 @@ void PoolEngine::ask_own(const double* rows, const Answers& answers) const {
     ask_linear(rows + (row * features_), values, labels, probabilities);
   }
   // One member at a time keeps its nodes in cache.
+  std::size_t walks = 0;
   for (const std::size_t m : branching_) {
+    const auto* tree = std::get_if<TreeMember>(&members_[m]);
     for (std::size_t row = 0; row < answers.rows; ++row) {
       const std::size_t entry = (row * size()) + m;
       if (answers.labels[entry] != kWanted) continue;
-      answers.labels[entry] =
-          answer_row(members_[m], {rows + (row * features_), features_}, classes,
-                     cleared(answers.probabilities, entry, classes), values);
+      const std::span<const double> raw(rows + (row * features_), features_);
+      const std::span<double> shares = cleared(answers.probabilities, entry, classes);
+      if (tree == nullptr) {
+        answers.labels[entry] = answer_row(members_[m], raw, classes, shares, values);
+        continue;
+      }
+      scratch->walks[walks++] = {tree, raw.data(), &answers.labels[entry], shares};
+      if (walks == kWalksTogether) answer_walks({scratch->walks.data(), std::exchange(walks, 0)});
     }
   }
+  if (walks != 0) answer_walks({scratch->walks.data(), walks});
 }
 
 void PoolEngine::ask(const double* rows, std::size_t first_row, const Answers& answers,

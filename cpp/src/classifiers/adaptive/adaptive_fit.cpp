@@ -122,7 +122,7 @@ AdaptivePool::AdaptivePool(State state, std::span<const std::int32_t> sample,
                  std::vector<const double*> queries;
                  for (const std::int32_t row : selves) queries.push_back(state_.points[row]);
                  const Scratch<LocalExperts> experts;
-                 experts->search(trees_, classes(), queries, selves);
+                 experts->search(trees_, classes(), state_.points.width, queries, selves);
                  for (std::size_t i = begin; i < end; ++i) {
                    reaches[i] = experts->measure(state_.points, state_.targets, i - begin,
                                                  queries[i - begin], scores[i]);

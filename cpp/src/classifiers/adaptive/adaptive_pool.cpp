@@ -58,7 +58,7 @@ void AdaptivePool::classify(const Tile& tile) const {
     state_.space.weigh(memory->blended[row], memory->points[row]);
     memory->queries[row] = memory->points[row];
   }
-  memory->experts.search(trees_, classes(), memory->queries, {});
+  memory->experts.search(trees_, classes(), width, memory->queries, {});
 
   double* scores = memory->scores.data();
   for (std::size_t row = 0; row < tile.size(); ++row) {

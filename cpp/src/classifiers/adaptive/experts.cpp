@@ -21,6 +21,32 @@ void place_column(const double* point, std::size_t column, Matrix& by_feature) {
   for (std::size_t f = 0, width = by_feature.count; f < width; ++f) out[f * kRidgeSize] = point[f];
 }
 
+// Batcher's odd-even merge sort, which unrolls into code with no branches.
+template <std::size_t First, std::size_t Count, std::size_t Stride>
+[[gnu::always_inline]] inline void merge_network(double* values) {
+  const auto order = [values](std::size_t low) {
+    const double least = std::min(values[low], values[low + Stride]);
+    values[low + Stride] = std::max(values[low + Stride], values[low]);
+    values[low] = least;
+  };
+  if constexpr (2 * Stride < Count) {
+    merge_network<First, Count, 2 * Stride>(values);
+    merge_network<First + Stride, Count, 2 * Stride>(values);
+    for (std::size_t i = First + Stride; i + Stride < First + Count; i += 2 * Stride) order(i);
+  } else {
+    order(First);
+  }
+}
+
+template <std::size_t First, std::size_t Count>
+[[gnu::always_inline]] inline void sort_network(double* values) {
+  if constexpr (Count > 1) {
+    sort_network<First, Count / 2>(values);
+    sort_network<First + (Count / 2), Count / 2>(values);
+    merge_network<First, Count, 1>(values);
+  }
+}
+
 // Row j of `gram` holds its entries from the diagonal on, and in column `size` the right-hand side.
 // Factors it in place as U' D U and solves.
 void solve_symmetric(Square& gram, std::size_t size, double* solution) {
@@ -45,10 +71,11 @@ void solve_symmetric(Square& gram, std::size_t size, double* solution) {
 
 }  // namespace
 
-void LocalExperts::search(const ClassIndexes& trees, std::size_t classes, Queries queries,
-                          std::span<const std::int32_t> selves) {
+void LocalExperts::search(const ClassIndexes& trees, std::size_t classes, std::size_t width,
+                          Queries queries, std::span<const std::int32_t> selves) {
   found_.reshape(queries.size(), classes * kSlots);
   counts_.resize(classes);
+  by_feature_.reset(width, kRidgeSize, 0);
   for (std::size_t label = 0; label < classes; ++label) {
     trees[label].search(queries, selves.empty() ? kSlots - 1 : kSlots, of_class_);
     counts_[label] = {of_class_.width,
@@ -66,7 +93,6 @@ void LocalExperts::search(const ClassIndexes& trees, std::size_t classes, Querie
 
 Reach LocalExperts::measure(const Matrix& points, const Targets& targets, std::size_t query,
                             const double* point, double* scores) {
-  by_feature_.reset(points.width, kRidgeSize, 0);
   sum_.resize(points.width);
   nearest_.clear();
   Reach reach{kInfinity, kInfinity};
@@ -87,14 +113,8 @@ Reach LocalExperts::measure_class(const Matrix& points, std::span<const Neighbor
   for (std::size_t i = 0; i < rows.size(); ++i) place_column(points[rows[i].row], i, by_feature_);
   kernels().manhattan(by_feature_[0], kRidgeSize, point, width, manhattan.size(), manhattan.data());
   // The Manhattan experts take the same rows in their own order.
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    double carried = manhattan[i];
-    for (std::size_t j = i; j > 0; --j) {
-      manhattan[j] = std::max(carried, manhattan[j - 1]);
-      carried = std::min(carried, manhattan[j - 1]);
-    }
-    manhattan[0] = carried;
-  }
+  std::fill(manhattan.data() + rows.size(), manhattan.data() + manhattan.size(), kInfinity);
+  sort_network<0, kScales.back()>(manhattan.data());
 
   double* __restrict sum = sum_.data();
   std::fill_n(sum, width, 0.0);

@@ -23,7 +23,7 @@ using Reach = std::array<double, 2>;
 class LocalExperts {
  public:
   // `selves` is empty, or names the training row that each query is and must not see.
-  void search(const ClassIndexes& trees, std::size_t classes, Queries queries,
+  void search(const ClassIndexes& trees, std::size_t classes, std::size_t width, Queries queries,
               std::span<const std::int32_t> selves);
 
   // Writes [class][expert] for one of the queries: plain distances for the distance experts, and

@@ -12,6 +12,9 @@ namespace {
 constexpr double kFarthest = 1e9;
 constexpr double kHeaviest = 1e9;
 
+// Finer ranks than this would only push the tables out of the cache.
+constexpr double kRankStep = 1. / 64;
+
 double interpolate(const std::vector<double>& knots, const std::vector<double>& ranks, double x) {
   if (x <= knots.front()) return ranks.front();
   if (x >= knots.back()) return ranks.back();
@@ -37,8 +40,13 @@ AdaptiveSpace AdaptiveSpace::from_sample(const Matrix& standardized) {
     std::vector<double>& ranks = space.ranks.emplace_back();
     for (std::size_t first = 0, end = 0; first < column.size(); first = end) {
       while (end < column.size() && column[end] == column[first]) ++end;
+      const double rank = static_cast<double>(first + end) / static_cast<double>(2 * column.size());
+      if (ranks.size() >= 2 && rank - ranks.end()[-2] <= kRankStep) {
+        knots.pop_back();
+        ranks.pop_back();
+      }
       knots.push_back(column[first]);
-      ranks.push_back(static_cast<double>(first + end) / static_cast<double>(2 * column.size()));
+      ranks.push_back(rank);
     }
   }
   return space;

@@ -9,7 +9,7 @@ namespace lpdcs {
 // Where the adaptive pool measures distances. Each feature is the mean of its z-score and its
 // rank, which tames skew and outliers without losing size altogether, times a learned weight.
 struct AdaptiveSpace {
-  std::vector<std::vector<double>> knots;  // Per feature, a sample's distinct values, ascending.
+  std::vector<std::vector<double>> knots;  // Per feature, a sample's quantiles, ascending.
   std::vector<std::vector<double>> ranks;  // Their mid-ranks, in [0, 1].
   std::vector<double> weights;
 
