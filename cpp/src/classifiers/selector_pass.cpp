@@ -175,6 +175,12 @@ class Selector::Pass {
     const std::size_t row = memory_.open[at];
     const Evidence seen = evidence(at);
     tile_.allow_interrupt(at);
+    if (at + 2 < memory_.open.size()) {
+      for (const Neighbor& soon : memory_.regions.row(at + 2)) {
+        prefetch(set_.labels.row(soon.row));
+        __builtin_prefetch(&set_.targets.of_row[soon.row]);
+      }
+    }
     if (options_.hardness_threshold || explains_) {
       const std::span<double> votes = tile_.votes.row(row);
       const std::size_t size = at_most(options_.hardness_k.value_or(kMaxRows), seen.region.size());

@@ -1,124 +1,81 @@
-// A row's nearest rows are its witnesses: each rules out everything that is beyond it and on its
-// side of their bisector, whole boxes at a time. The few rows left over are checked exactly.
+// A row's nearest rows are its witnesses: each rules out whatever is farther away and on its side
+// of their bisector, a box or a cell at a time. The few rows left over are checked exactly.
 #include "editing/relative_neighbors.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/numeric.hpp"
-#include "core/random.hpp"
+#include "editing/box_tree.hpp"
 #include "neighbors/index.hpp"
-#include "neighbors/spatial_order.hpp"
 
 namespace lpdcs {
 namespace {
 
-constexpr std::size_t kCellRows = 16;
-constexpr std::size_t kNearestWitnesses = 48;
+constexpr std::size_t kWitnesses = 48;
+constexpr std::size_t kNearest = 40;
 
-// A binary tree of exact boxes. Node 1 is the root, and node n has children 2n and 2n + 1.
-class BoxTree {
- public:
-  BoxTree(const Matrix& points, const Run& run)
-      : order_(row_numbers(points.count)),
-        first_cell_(std::bit_ceil(divide_up(points.count, kCellRows))),
-        low_(2 * first_cell_, points.width),
-        high_(2 * first_cell_, points.width) {
-    order_spatially(points, order_, kCellRows, 2, run);
-    for (std::size_t node = (2 * first_cell_) - 1; node >= first_cell_; --node) {
-      bounding_box(points, rows_of(node), low_[node], high_[node]);
-    }
-    for (std::size_t node = first_cell_ - 1; node >= 1; --node) {
-      for (std::size_t f = 0; f < points.width; ++f) {
-        low_[node][f] = std::min(low_[2 * node][f], low_[(2 * node) + 1][f]);
-        high_[node][f] = std::max(high_[2 * node][f], high_[(2 * node) + 1][f]);
-      }
-    }
-  }
-
-  // Whether `test` holds for a row in the boxes that `enter` accepts.
-  template <class Enter, class Test>
-  bool any_row(const Enter& enter, const Test& test, std::size_t node = 1) const {
-    if (low_[node][0] > high_[node][0] || !enter(low_[node], high_[node])) return false;
-    if (node >= first_cell_) {
-      const std::span<const std::int32_t> rows = rows_of(node);
-      return std::any_of(rows.begin(), rows.end(), test);
-    }
-    return any_row(enter, test, 2 * node) || any_row(enter, test, (2 * node) + 1);
-  }
-
- private:
-  std::span<const std::int32_t> rows_of(std::size_t node) const {
-    const std::size_t first = std::min((node - first_cell_) * kCellRows, order_.size());
-    return std::span(order_).subspan(first, std::min(kCellRows, order_.size() - first));
-  }
-
-  std::vector<std::int32_t> order_;
-  std::size_t first_cell_;
-  Matrix low_;
-  Matrix high_;
-};
-
-// Rounds as squared_distance does, so it never exceeds the distance to a row of the box.
-double distance_to_box(const double* point, const double* low, const double* high,
-                       std::size_t width) {
-  double sum = 0;
-  for (std::size_t f = 0; f < width; ++f) {
-    const double gap = std::min(std::max(point[f], low[f]), high[f]) - point[f];
-    sum += gap * gap;
-  }
-  return sum;
-}
-
-// Up to 64 rows near a point, tested together. With v = witness - point, a box of center c and half
-// widths h (from the point) is on the witness's side if 2 v.c - 2 |v|.h - v.v > 0.
+// With v = witness - point and u = row - point, the row is on the witness's side if
+// 2 v.u - v.v > 0. Every test here leaves a margin that rounding cannot cross.
 class Witnesses {
  public:
-  Witnesses(const Matrix& points, const double* point)
-      : points_(points),
-        point_(point),
-        terms_((2 * points.width) + 1, kWordBits, 0),
-        box_(terms_.count) {}
+  Witnesses(const double* point, std::size_t width)
+      : point_(point),
+        width_(width),
+        terms_((2 * width) + 1, kWitnesses, 0),
+        factors_(terms_.count) {}
 
-  // When full, it overwrites those added after the nearest rows, in turn.
-  void add(const Neighbor& witness) {
-    if (next_ == kWordBits) next_ = kNearestWitnesses;
-    for (std::size_t f = 0; f < points_.width; ++f) {
-      const double offset = points_[witness.row][f] - point_[f];
-      terms_[2 * f][next_] = offset;
-      terms_[(2 * f) + 1][next_] = std::abs(offset);
+  // `counts_from` is the squared distance beyond which the witness is nearer than a row. When full,
+  // it overwrites those added after the nearest rows, in turn.
+  void add(const double* witness, double counts_from) {
+    if (next_ == kWitnesses) next_ = kNearest;
+    for (std::size_t f = 0; f < width_; ++f) {
+      terms_[2 * f][next_] = witness[f] - point_[f];
+      terms_[(2 * f) + 1][next_] = std::abs(witness[f] - point_[f]);
     }
-    distances()[next_++] = witness.squared_distance;
+    terms_[2 * width_][next_] = squared_distance(witness, point_, width_);
+    counts_from_[next_++] = counts_from;
   }
 
-  // Whether some witness blocks every row of the box, by more than rounding could undo.
-  bool block(const double* low, const double* high) {
-    double farthest = 0;
-    for (std::size_t f = 0; f < points_.width; ++f) {
-      const double from = low[f] - point_[f];
-      const double to = high[f] - point_[f];
-      box_[2 * f] = from + to;
-      box_[(2 * f) + 1] = from - to;
-      farthest += std::max(from * from, to * to);
+  // Whether some witness has the whole box on its side and is nearer than all of it.
+  bool block(const Box& box) {
+    for (std::size_t f = 0; f < width_; ++f) {
+      factors_[2 * f] = (box.low[f] - point_[f]) + (box.high[f] - point_[f]);
+      factors_[(2 * f) + 1] = box.low[f] - box.high[f];
     }
-    box_.back() = -1;
-    Word beyond = 0;
-    kernels().positive_side(terms_[0], kWordBits, box_.data(), terms_.count, kWordBits,
-                            (-1e-9 * farthest) - 1e-300, &beyond);
-    const double reach = beyond != 0 ? distance_to_box(point_, low, high, points_.width) : 0;
-    for (; beyond != 0; beyond &= beyond - 1) {
-      if (distances()[std::countr_zero(beyond)] < reach) return true;
+    factors_.back() = -1;
+    Word sided = 0;
+    kernels().positive_side(terms_[0], kWitnesses, factors_.data(), terms_.count, kWitnesses,
+                            -margin(box), &sided);
+    for (; sided != 0; sided &= sided - 1) {
+      const double from = counts_from_[std::countr_zero(sided)];
+      if (from < 0 || from < box.nearest_to(point_)) return true;
     }
     return false;
   }
 
- private:
-  double* distances() { return terms_[terms_.count - 1]; }
+  // The rows of the cell that are on one witness's side.
+  Word side_of(std::size_t witness, const BoxTree::Cell& cell, double cell_margin) {
+    double bias = -terms_[2 * width_][witness] - cell_margin;
+    for (std::size_t f = 0; f < width_; ++f) {
+      factors_[f] = 2 * terms_[2 * f][witness];
+      bias += factors_[f] * (cell.box.low[f] - point_[f]);
+    }
+    Word rows = 0;
+    kernels().positive_side(cell.offsets, kWordBits, factors_.data(), width_, kWordBits, bias,
+                            &rows);
+    return rows;
+  }
 
-  const Matrix& points_;
+  double margin(const Box& box) const { return (1e-9 * box.farthest_from(point_)) + 1e-300; }
+
+ private:
   const double* point_;
+  std::size_t width_;
   Matrix terms_;
-  std::vector<double> box_;
+  std::vector<double> factors_;
+  std::array<double, kWitnesses> counts_from_{};
   std::size_t next_ = 0;
 };
 
@@ -131,44 +88,76 @@ class Linker {
         row_(row),
         point_(points[row]),
         nearest_(nearest),
-        witnesses_(points, point_) {
-    for (const Neighbor& neighbor : nearest) witnesses_.add(neighbor);
-  }
+        witnesses_(point_, points.width) {}
 
   std::vector<std::int32_t> links() {
-    std::vector<std::int32_t> linked;
-    tree_.any_row(
-        [&](const double* low, const double* high) { return !witnesses_.block(low, high); },
-        [&](std::int32_t other) {
-          if (other != row_ && is_linked(points_[other])) linked.push_back(other);
-          return false;
-        });
-    return linked;
+    for (const Neighbor& other : nearest_) {
+      if (nearest_blocker(other) == nearest_.size()) linked_.push_back(other.row);
+    }
+    if (nearest_.size() + 1 == points_.count) return linked_;
+
+    // All other rows are at least as far as the last of these.
+    for (const Neighbor& witness : nearest_) {
+      if (!is_surely_nearer(witness)) break;
+      witnesses_.add(points_[witness.row], -1);
+    }
+    tree_.any_cell([&](const Box& box) { return !witnesses_.block(box); },
+                   [&](const BoxTree::Cell& cell) {
+                     link_within(cell);
+                     return false;
+                   });
+    return linked_;
   }
 
  private:
-  bool is_linked(const double* other) {
-    const std::size_t width = points_.width;
-    const double reach = squared_distance(point_, other, width);
-    const auto blocks = [&](const Neighbor& between) {
-      return between.squared_distance < reach &&
-             squared_distance(points_[between.row], other, width) < reach;
-    };
-    // Rows come cell by cell, so what blocked the last one probably blocks this one.
-    if (blocks(last_blocker_)) return false;
-    for (const Neighbor& between : nearest_) {
-      if (between.squared_distance >= reach) return true;
-      if (blocks(last_blocker_ = between)) return false;
-    }
+  Neighbor measured(std::int32_t row) const {
+    return {squared_distance(point_, points_[row], points_.width), row};
+  }
 
-    const auto meets_lune = [&](const double* low, const double* high) {
-      return distance_to_box(point_, low, high, width) < reach &&
-             distance_to_box(other, low, high, width) < reach;
+  bool is_surely_nearer(const Neighbor& witness) const {
+    return witness.squared_distance < nearest_.back().squared_distance;
+  }
+
+  bool blocks(const Neighbor& between, const Neighbor& other) const {
+    return between.squared_distance < other.squared_distance &&
+           squared_distance(points_[between.row], points_[other.row], points_.width) <
+               other.squared_distance;
+  }
+
+  std::size_t nearest_blocker(const Neighbor& other) const {
+    const auto in_the_way = [&](const Neighbor& between) { return blocks(between, other); };
+    return std::find_if(nearest_.begin(), nearest_.end(), in_the_way) - nearest_.begin();
+  }
+
+  // Whichever witness blocks one row is then tried on the whole cell.
+  void link_within(const BoxTree::Cell& cell) {
+    const double margin = witnesses_.margin(cell.box);
+    for (Word left = lowest_bits(cell.rows.size()); left != 0;) {
+      const Neighbor other = measured(cell.rows[std::countr_zero(left)]);
+      left &= left - 1;
+      if (other.row == row_ || !(nearest_.back() < other)) continue;
+      const std::size_t blocker = nearest_blocker(other);
+      if (blocker == nearest_.size()) {
+        if (has_empty_lune(other)) linked_.push_back(other.row);
+      } else if (left != 0 && is_surely_nearer(nearest_[blocker])) {
+        left &= ~witnesses_.side_of(blocker, cell, margin);
+      }
+    }
+  }
+
+  bool has_empty_lune(const Neighbor& other) {
+    if (other.squared_distance == nearest_.back().squared_distance) return true;
+    if (blocks(last_blocker_, other)) return false;
+    const auto meets_lune = [&](const Box& box) {
+      return box.nearest_to(point_) < other.squared_distance &&
+             box.nearest_to(points_[other.row]) < other.squared_distance;
     };
-    const bool blocked = tree_.any_row(meets_lune, [&](std::int32_t between) {
-      return blocks(last_blocker_ = {squared_distance(point_, points_[between], width), between});
+    const bool blocked = tree_.any_cell(meets_lune, [&](const BoxTree::Cell& cell) {
+      return std::any_of(cell.rows.begin(), cell.rows.end(), [&](std::int32_t row) {
+        return blocks(last_blocker_ = measured(row), other);
+      });
     });
-    if (blocked) witnesses_.add(last_blocker_);
+    if (blocked) witnesses_.add(points_[last_blocker_.row], last_blocker_.squared_distance);
     return !blocked;
   }
 
@@ -179,6 +168,7 @@ class Linker {
   std::span<const Neighbor> nearest_;
   Witnesses witnesses_;
   Neighbor last_blocker_{kInfinity, 0};
+  std::vector<std::int32_t> linked_;
 };
 
 }  // namespace
@@ -187,11 +177,11 @@ void for_each_relative_neighborhood(
     const Matrix& points, const Run& run,
     const std::function<void(std::int32_t, std::span<const std::int32_t>)>& visit) {
   const BoxTree tree(points, run);
+  const auto link = [&](std::int32_t row, std::span<const Neighbor> nearest) {
+    visit(row, Linker(points, tree, row, nearest).links());
+  };
   Index(points, run)
-      .for_each_neighborhood(std::min(kNearestWitnesses, points.count - 1), run, "editing",
-                             [&](std::int32_t row, std::span<const Neighbor> nearest) {
-                               visit(row, Linker(points, tree, row, nearest).links());
-                             });
+      .for_each_neighborhood(std::min(kNearest, points.count - 1), run, "editing", link);
 }
 
 }  // namespace lpdcs

@@ -14,26 +14,25 @@ class Search {
     const std::size_t leaves = tree_.levels[0].children;
     const std::size_t patience =
         greater<std::size_t>(lesser(kBytesAlone / leaf_bytes(), leaves / 4), 4);
-    std::size_t waiting = 0;
+    Probe* waiting[kMaxQueries];
+    std::size_t waits = 0;
+    Probe* walked = nullptr;
     for (std::size_t query = 0; query < count; ++query) {
-      Probe& probe = start(waiting, queries[query], out + (query * ranking_.k));
+      Probe& probe = start(query, queries[query], out + (query * ranking_.k));
       // Once most queries have had to wait, walk just far enough to get a first limit.
-      const bool hopeless = 2 * waiting > query + kFewestToSweep;
+      const bool hopeless = 2 * waits > query + kFewestToSweep;
       budget_ = hopeless ? lesser(patience, 1 + (leaves / 32)) : patience;
       if (count < 2 * kFewestToSweep) budget_ = leaves + 1;
       if (walk(probe, tree_.depth - 1, 0)) {
-        probe.list.finish(ranking_, probe.out);
+        conclude(&probe, walked);
       } else {
         probe.list.restart(ranking_);
-        ++waiting;
+        waiting[waits++] = &probe;
       }
     }
-    if (waiting != 0) {
-      Probe* all[kMaxQueries];
-      for (std::size_t i = 0; i < waiting; ++i) all[i] = &probes_[i];
-      sweep(all, waiting, tree_.depth - 1, 0);
-      for (std::size_t i = 0; i < waiting; ++i) probes_[i].list.finish(ranking_, probes_[i].out);
-    }
+    if (waits != 0) sweep(waiting, waits, tree_.depth - 1, 0);
+    for (std::size_t i = 0; i < waits; ++i) conclude(waiting[i], walked);
+    conclude(nullptr, walked);
     return scanned_;
   }
 
@@ -59,6 +58,13 @@ class Search {
             .distances = memory.measured.data(),
             .rows = memory.measured.data() + memory.capacity + kPadding,
             .neighbors = memory.neighbors.data()};
+  }
+
+  // A query is ranked one turn late, when its survivors have arrived from memory.
+  void conclude(Probe* next, Probe*& pending) const {
+    if (next != nullptr) next->list.gather(ranking_);
+    if (pending != nullptr) pending->list.finish(ranking_, pending->out);
+    pending = next;
   }
 
   std::size_t leaf_bytes() const { return tree_.width * kLeafRows * sizeof(Real); }

@@ -7,6 +7,9 @@
 // (1 + 1/t) y^2, that is at most a * stretch + slack, with t = 2^-10. The survivors are ranked by
 // their float64 distances.
 
+// A tree this deep has more rows than the nearer caches hold.
+constexpr std::size_t kUncachedDepth = 3;
+
 // What the shortlists of one search share.
 struct Ranking {
   const TreeView& tree;
@@ -159,6 +162,10 @@ struct Shortlist {
       default:
         append<0>(ranking, distances, position, near);
     }
+    if (ranking.tree.depth >= kUncachedDepth) {
+      for (std::size_t lane = 0; lane < kLeafRows; lane += 16)
+        __builtin_prefetch(ranking.tree.order + position + lane);
+    }
     if (ranking.sorted_vectors != 0) tighten(ranking, sorted[ranking.k - 1]);
     if (count + kLeafRows > ranking.capacity) make_room(ranking);
   }
@@ -218,8 +225,18 @@ struct Shortlist {
     tighten(ranking, *std::max_element(rough, rough + count));
   }
 
-  void finish(const Ranking& ranking, Neighbor* out) {
+  void gather(const Ranking& ranking) {
     drop_beyond_limit();
+    const TreeView& tree = ranking.tree;
+    if (tree.depth < kUncachedDepth) return;
+    for (std::size_t i = 0; i < count; ++i) {
+      const double* row = tree.rows + (tree.order[positions[i]] * tree.width);
+      __builtin_prefetch(row);
+      __builtin_prefetch(row + tree.width - 1);
+    }
+  }
+
+  [[gnu::noinline]] void finish(const Ranking& ranking, Neighbor* out) const {
     ranking.measure(query, positions, count);
     ranking.sort(count);
     std::memcpy(out, ranking.neighbors, ranking.k * sizeof(Neighbor));

@@ -125,7 +125,7 @@ void Index::fill(Boxes boxes, Buffer<Real>& cells, const Run& run) {
     for (std::size_t leaf = begin; leaf < end; ++leaf) {
       Real* block = cells.data() + (leaf * kLeafRows * width);
       const std::span<const std::int32_t> rows = rows_of(leaf, kLeafRows);
-      for (const std::int32_t row : rows) __builtin_prefetch((*points_)[row]);
+      for (const std::int32_t row : rows) prefetch(points_->row(row));
       if (rows.size() < kLeafRows) std::fill_n(block, kLeafRows * width, kAbsent);
       for (std::size_t lane = 0; lane < rows.size(); ++lane) {
         const double* point = (*points_)[rows[lane]];
@@ -171,7 +171,10 @@ void Index::search_others(std::span<const std::int32_t> rows, std::size_t k,
                           Table<Neighbor>& out) const {
   const Scratch<std::vector<const double*>> queries;
   queries->clear();
-  for (const std::int32_t row : rows) queries->push_back((*points_)[row]);
+  for (const std::int32_t row : rows) {
+    queries->push_back((*points_)[row]);
+    prefetch(points_->row(row));
+  }
   search(*queries, k + 1, out);
 
   // A row with many copies may be missing from its own list; then the last entry goes instead.

@@ -163,7 +163,7 @@ void bounding_box(const Matrix& points, std::span<const std::int32_t> rows, doub
   const std::size_t width = points.width;
   std::fill_n(low, width, kInfinity);
   std::fill_n(high, width, -kInfinity);
-  for (const std::int32_t row : rows) __builtin_prefetch(points[row]);
+  for (const std::int32_t row : rows) prefetch(points.row(row));
   for (const std::int32_t row : rows) {
     const double* point = points[row];
     for (std::size_t f = 0; f < width; ++f) {
