@@ -45,8 +45,8 @@ Data read(const char* path) {
     parts.at(row % 4 == 3 ? 1 : 0).push_back(row);
   for (const Eigen::Index row : parts[0])
     data.labels.push_back(static_cast<int>(table(row, width)));
-  data.train = rows(parts[0], Eigen::all);
-  data.queries = rows(parts[1], Eigen::all);
+  data.train = rows(parts[0], Eigen::indexing::all);
+  data.queries = rows(parts[1], Eigen::indexing::all);
   return data;
 }
 

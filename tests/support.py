@@ -85,3 +85,20 @@ def run_python(source, timeout=120):
     done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+class Arrivals:
+    """Carries a model, and counts how often this process has unpickled one."""
+
+    count = 0
+
+    def __init__(self, model):
+        self.model = model
+
+    def __setstate__(self, state):
+        Arrivals.count += 1
+        self.model = state["model"]
+
+    @staticmethod
+    def so_far():
+        return Arrivals.count

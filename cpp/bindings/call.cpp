@@ -1,18 +1,45 @@
 #include "call.hpp"
 
+#include <thread>
+
 namespace lpdcs::python {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kPollInterval{50};
 
+// Before 3.14, Python ends a daemon thread that asks for the GIL during shutdown by unwinding its
+// stack, which aborts the process at the first C++ destructor. This parks the thread instead.
+template <class TakeGil>
+[[gnu::noinline]] void take_or_park(const TakeGil& take) {
+  struct Parking {
+    bool is_unwinding = true;
+    ~Parking() {
+      while (is_unwinding) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+  } parking;
+  take();
+  parking.is_unwinding = false;
+}
+
+class HeldGil {
+ public:
+  HeldGil() {
+    take_or_park([this] { held_.emplace(); });
+  }
+
+ private:
+  std::optional<py::gil_scoped_acquire> held_;
+};
+
 // A copy, since Python may keep it; or, given an owner, a read-only view that keeps it alive.
 template <class T>
-py::object lend(const T* data, std::vector<std::size_t> shape, py::handle owner = py::handle()) {
+py::object lend(const T* data, const std::vector<std::size_t>& shape,
+                py::handle owner = py::handle()) {
   if (data == nullptr) return py::none();
-  const py::array_t<T> array(std::move(shape), data, owner);
+  py::array_t<T> array(shape, data, owner);
   if (owner) array.attr("setflags")(false);
-  return array;
+  return std::move(array);
 }
 
 template <class T>
@@ -43,6 +70,10 @@ py::object lend_examples(const Examples& examples) {
 
 }  // namespace
 
+ReleasedGil::~ReleasedGil() {
+  take_or_park([this] { PyEval_RestoreThread(state_); });
+}
+
 Call::Call(py::handle settings, py::handle owner) : next_poll_(Clock::now() + kPollInterval) {
   py::handle bar;
   if (!settings.is_none()) {
@@ -54,9 +85,10 @@ Call::Call(py::handle settings, py::handle owner) : next_poll_(Clock::now() + kP
   }
   run_.progress = [this, bar](const char* stage, std::size_t done, std::size_t total) {
     const Clock::time_point now = Clock::now();
-    if (now < next_poll_ && !(bar && done == total)) return;
+    const bool ends_stage = bar && done == total;
+    if (now < next_poll_ && !ends_stage) return;
     next_poll_ = now + kPollInterval;
-    const py::gil_scoped_acquire held;
+    const HeldGil held;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     if (bar) bar(stage, done, total);
   };
@@ -68,7 +100,7 @@ void Call::connect(const py::dict& callbacks, py::handle owner) {
                         const char* name, std::function<Result(Arguments...)>& slot, auto forward) {
     if (!callbacks.contains(name)) return;
     slot = [forward, callback = py::handle(callbacks[name].ptr())](Arguments... arguments) {
-      const py::gil_scoped_acquire held;
+      const HeldGil held;
       return forward(callback, arguments...);
     };
   };

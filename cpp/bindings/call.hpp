@@ -6,6 +6,17 @@
 
 namespace lpdcs::python {
 
+class ReleasedGil {
+ public:
+  ReleasedGil() = default;
+  ReleasedGil(const ReleasedGil&) = delete;
+  ReleasedGil& operator=(const ReleasedGil&) = delete;
+  ~ReleasedGil();
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
 // Runs engine code without the GIL, and lets it call back for Ctrl-C, progress and hosted parts.
 class Call {
  public:
@@ -16,7 +27,7 @@ class Call {
 
   template <class Work>
   auto operator()(const Work& work) const {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     return work(run_);
   }
 

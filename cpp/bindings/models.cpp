@@ -152,7 +152,7 @@ auto fitter(Model (*fit)(const Rows&, const Labels&, const Options&, const Run&)
 }  // namespace
 
 void bind_models(py::module_& module) {
-  using Released = py::call_guard<py::gil_scoped_release>;
+  using Released = py::call_guard<ReleasedGil>;
   py::class_<Model>(module, "Model")
       .def(py::init(
           [](const py::bytes& bytes) { return Model::from_bytes(std::string_view(bytes)); }))

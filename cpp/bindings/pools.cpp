@@ -64,7 +64,8 @@ void answer(const Pool& pool, const py::array& array,
       labels.size() == entries &&
           (!probabilities || probabilities->size() == entries * std::ssize(pool.classes().names)),
       "the answers do not fit the pool");
-  Call(py::none())([&](const Run& run) { pool.engine().ask_own(read_all(rows, run)[0], all); });
+  const ReleasedGil released;
+  pool.engine().ask_own(read_all(rows, Run{})[0], all);
 }
 
 py::list linear_members(const Pool& pool) {

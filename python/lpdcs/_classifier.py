@@ -40,9 +40,9 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
         """The most probable class of each row. Ties go to the first in `classes_`."""
         if self._reads_arrays and type(X) is np.ndarray:
-            indices = self._model.predict_few(X)
-            if indices is not None:
-                return self.classes_[indices]
+            few = self._model.predict_few(X)
+            if few is not None:
+                return self.classes_[few]
         indices = self._call(_core.Model.predict, X)
         return self.classes_[indices]
 

@@ -18,21 +18,23 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Yield a copy to fit, and take over its attributes in one step if that succeeds."""
         draft = object.__new__(type(self))
         # Learned attributes end in an underscore; anything else belongs to the caller.
-        vars(draft).update({k: v for k, v in vars(self).items() if not k.endswith("_")})
+        draft.__dict__ = {k: v for k, v in vars(self).items() if not k.endswith("_")}
         yield draft
-        self.__dict__ = vars(draft)
+        self.__dict__ = draft.__dict__
 
     def _learn_columns(self, X: Any) -> None:
         validate_data(self, X, skip_check_array=True)
 
     def _check_columns(self, X: Any, width: int | None = None) -> None:
+        """Leave to scikit-learn, which takes far longer, only the cases that it has to report."""
         names = vars(self).get("feature_names_in_")
         if is_frame(X):
             columns = X.columns
             found = columns if isinstance(columns, list) else columns.tolist()
             if names is not None and found == names.tolist():
                 return
-        elif names is None and width == self.n_features_in_:
+            width = None if any(isinstance(name, str) for name in found) else len(found)
+        if names is None and width is not None and width == self.n_features_in_:
             return
         validate_data(self, X, reset=False, skip_check_array=True)
 

@@ -39,12 +39,12 @@ def as_rows(X: Any) -> Rows:
         if values.dtype.kind in "fiub" or {*map(type, values.flat)} <= {float, int, bool}:
             X = values if values.dtype in _FLOATS else values.astype(np.float64)
     elif isinstance(X, np.ma.MaskedArray):
-        X = X.astype(np.float64).filled(np.nan)
+        X = np.ma.filled(X.astype(np.float64), np.nan)
     elif type(X) is np.ndarray and X.dtype.kind in "iub":
         X = X.astype(np.float64)
     if not is_plain(X):
         X = check_array(X, dtype=list(_FLOATS), ensure_all_finite=False, input_name="X")
-        X = np.require(X, dtype=X.dtype if X.dtype in _FLOATS else np.float64, requirements="AE")
+        X = X if is_plain(X) else np.array(X, np.float64)
     rows: Rows = X
     return rows
 

@@ -41,7 +41,7 @@ class LocalPoolClassifier(Classifier):
 
     def _fit(self, X: object, target: Target, run: Run) -> None:
         rows = self._training_rows(X)
-        model = _core.fit_local_pool(rows, target.for_engine(), vars(self), run)
+        model = _core.fit_local_pool(rows, target.for_engine(), self.__dict__, run)
         self._adopt(model, target.classes)
 
     def _adopt(self, model: _core.Model, classes: Array) -> None:

@@ -29,4 +29,4 @@ def make_p2(n_samples: int = 1000, random_state: Any = None) -> tuple[Floats, ND
         -0.1 * across**2 + 0.6 * np.sin(4 * across) + 8,
         (across - 10) ** 2 / 2 + 7.902,
     ]
-    return X, np.sum(up > np.array(curves), axis=0, dtype=np.int64) % 2
+    return X, (up > np.array(curves)).sum(axis=0, dtype=np.int64) % 2

@@ -37,6 +37,7 @@ CONTAINERS = [
     np.ndarray.tolist,
     pd.DataFrame,
     lambda X: pd.DataFrame(X, columns=list("abcd")).astype({"a": "Int64", "b": "int8", "c": "O"}),
+    lambda X: pd.DataFrame(X).astype({0: "category", 1: str}),
     lambda X: pl.DataFrame(X, orient="row").cast({"column_0": pl.Int32}),
 ]
 LABELS = [
@@ -189,6 +190,7 @@ def test_the_size_of_a_column_does_not_matter(make_classifier):
     assert_array_equal(make_classifier().fit(X * sizes, y).predict_proba(Q * sizes), expected)
 
 
+@pytest.mark.filterwarnings("ignore:Number of distinct clusters")
 def test_large_offsets_and_outliers_keep_their_neighbors(make_selector):
     X, y, Q = overlapping(80)
     X, Q = 4e6 + X / 100, 4e6 + Q / 100

@@ -31,7 +31,7 @@ def test_kdn_of_one_row():
 
 
 @pytest.mark.parametrize("rule", ["unanimous", "majority"])
-@pytest.mark.parametrize("k", [3, 4])
+@pytest.mark.parametrize("k", [3, 4, 10**9])
 def test_enn(data, rule, k):
     assert_array_equal(
         lpdcs.ENNFilter(k, rule).fit(*data).sample_indices_, editing.enn(*data, k, rule)

@@ -136,6 +136,23 @@ def test_an_unfitted_pool_is_cloned_and_kept_from_the_selection_set():
     assert model.pool_[0].score(np.delete(X, held, 0), np.delete(y, held)) == 1
 
 
+class Midpoint:
+    def fit(self, X, y):
+        self.cut = X[:, 0].mean()
+
+    def predict(self, X):
+        return X[:, 0] > self.cut
+
+
+def test_a_plain_object_is_trained_only_if_it_must_be():
+    X, y, _ = overlapping()
+    ready = Midpoint()
+    ready.cut = 9
+    model = clone(lpdcs.OLA([ready, Midpoint()], dsel_size=None)).fit(X, y == 1)
+    assert [member.cut for member in model.pool_] == [9, X[:, 0].mean()]
+    assert not hasattr(model.pool[1], "cut")
+
+
 def mixed_table(library):
     X, y, _ = overlapping()
     X[::9, 1] = np.nan

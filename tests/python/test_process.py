@@ -55,6 +55,23 @@ def test_ctrl_c_stops_the_call_and_keeps_the_model(endless, n_jobs):
     )
 
 
+def test_a_daemon_thread_does_not_spoil_the_exit():
+    assert (
+        run("""
+        import threading, time
+        model = lpdcs.LocalPoolClassifier().fit(X, y)
+        def serve(Q):
+            while True:
+                model.predict(Q)
+        for Q in (X[:50], np.tile(X, (200, 1))):
+            threading.Thread(target=serve, args=[Q], daemon=True).start()
+        time.sleep(0.2)
+        print("done")
+    """)
+        == "done"
+    )
+
+
 def test_fork_after_a_threaded_call():
     assert (
         run(f"""
@@ -75,7 +92,7 @@ def test_an_oversized_fit_raises_memory_error(name):
         model = lpdcs.{name}(n_jobs=2).fit(X, y)
         big = np.broadcast_to(rng.random((2_000_000, 1)), (2_000_000, 20))
         labels, failures = big[:, 0] > 0.5, 0
-        for room in (100, 400):
+        for room in (30, 100, 250):
             limit = memory("VmSize") + room * 2**20
             resource.setrlimit(resource.RLIMIT_AS, (limit, resource.RLIM_INFINITY))
             try:
@@ -84,7 +101,7 @@ def test_an_oversized_fit_raises_memory_error(name):
                 failures += 1
         print(failures, len(model.predict(X)))
     """)
-        == "2 2000"
+        == "3 2000"
     )
 
 

@@ -14,6 +14,10 @@ class KdTree {
  public:
   explicit KdTree(const Rows& rows, const Run& run = {});
 
+  // Moving copies too, so no KdTree is ever left empty.
+  KdTree(const KdTree&) = default;
+  KdTree& operator=(const KdTree&) = default;
+
   std::size_t size() const;
   std::size_t width() const;
 

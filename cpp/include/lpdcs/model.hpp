@@ -39,6 +39,10 @@ class Model {
   /// Called by the fit functions and by load().
   Model(std::shared_ptr<const Classifier> classifier, Description description);
 
+  // Moving copies too, so no Model is ever left empty.
+  Model(const Model&) = default;
+  Model& operator=(const Model&) = default;
+
   /// After a thread's first call, these two allocate nothing.
   Label predict_one(const Row& row) const;
   void predict_proba_one(const Row& row, double* probabilities) const;

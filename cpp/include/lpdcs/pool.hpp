@@ -66,6 +66,10 @@ class Pool {
   /// The members read raw rows of `features` values, and name classes by position in `classes`.
   Pool(std::vector<Member> members, std::size_t features, Classes classes);
 
+  // Moving copies too, so no Pool is ever left empty.
+  Pool(const Pool&) = default;
+  Pool& operator=(const Pool&) = default;
+
   const std::vector<Member>& members() const;
   std::size_t feature_count() const;
   const Classes& classes() const;

@@ -22,8 +22,8 @@ struct Tile : QueryTile {
   std::size_t size() const { return points.size(); }
 
   // For loops whose rows can each take long.
-  void allow_interrupt(std::size_t row) const {
-    if (job != nullptr && row % 16 == 15) job->checkpoint();
+  void allow_interrupt(std::size_t row, bool is_slow = false) const {
+    if (job != nullptr && (is_slow || row % 16 == 15)) job->checkpoint();
   }
 };
 

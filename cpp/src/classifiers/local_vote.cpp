@@ -8,8 +8,8 @@ namespace lpdcs {
 namespace {
 
 constexpr double kSimilarBehavior = 0.7;
-// Each member removes a row, so a neighborhood up to this size has room for any number it makes.
-constexpr std::size_t kReservedMembers = 2048;
+// Each member removes a row, so up to 2,047 rows this is room for any number that SGH makes.
+constexpr std::size_t kReservedWords = 65536;
 
 }  // namespace
 
@@ -20,7 +20,7 @@ void LocalVote::reserve(std::size_t rows, std::size_t width, std::size_t classes
   rows_.reserve(rows);
   labels_.resize(rows);
   competences_.resize(rows);
-  verdicts_.reserve(std::min(rows, kReservedMembers), rows + 1);
+  verdicts_.reserve(std::min(rows, divide_up(kReservedWords, words_for(rows + 1))), rows + 1);
   reserved_rows_ = rows;
   reserved_width_ = width;
   reserved_classes_ = classes;

@@ -122,10 +122,7 @@ const Description& Model::description() const { return data_->description; }
 std::vector<double> Model::hardness() const { return classifier().hardness(); }
 std::vector<double> Model::feature_weights() const { return classifier().feature_weights(); }
 
-const Classifier& Model::classifier() const {
-  require(data_ != nullptr, "this model was moved from");
-  return *data_->classifier;
-}
+const Classifier& Model::classifier() const { return *data_->classifier; }
 
 Model Model::described(Description description) const {
   return {data_->classifier, std::move(description)};

@@ -174,7 +174,7 @@ class Selector::Pass {
   void decide(std::size_t at) {
     const std::size_t row = memory_.open[at];
     const Evidence seen = evidence(at);
-    tile_.allow_interrupt(at);
+    tile_.allow_interrupt(at, !options_.k);
     if (at + 2 < memory_.open.size()) {
       for (const Neighbor& soon : memory_.regions.row(at + 2)) {
         prefetch(set_.labels.row(soon.row));

@@ -4,6 +4,8 @@
 
 #define Eigen lpdcs_eigen
 #define EIGEN_DONT_PARALLELIZE
+// Under a memory limit a heap that cannot grow throws, where a stack would crash.
+#define EIGEN_STACK_ALLOCATION_LIMIT 8192
 #include <Eigen/Core>
 
 namespace lpdcs {

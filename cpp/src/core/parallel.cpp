@@ -2,10 +2,16 @@
 
 #include <chrono>
 #include <exception>
+#include <future>
 #include <system_error>
 #include <vector>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 #include "core/checks.hpp"
+#include "core/scratch.hpp"
 #include "core/table.hpp"
 
 namespace lpdcs {
@@ -15,13 +21,28 @@ constexpr std::size_t kMaxThreads = 256;
 // Shorter jobs stay serial: starting a thread would cost more than it saves.
 constexpr std::chrono::microseconds kWorthThreads{300};
 
+constexpr std::chrono::milliseconds kReportInterval{20};
+
 struct Abandoned : std::exception {};
+
+// At the edge of a memory limit, glibc can start a thread and then abort for lack of its storage.
+bool has_room_for_thread() {
+#ifdef __linux__
+  constexpr std::size_t kRoom = std::size_t{128} << 20;
+  void* probe = mmap(nullptr, kRoom, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return probe != MAP_FAILED && munmap(probe, kRoom) == 0;
+#else
+  return true;
+#endif
+}
 
 }  // namespace
 
 Job::Job(const Run& run, const char* stage, std::size_t total)
     : run_(run), stage_(stage), total_(total) {
   require_positive("threads", run.threads);
+  claim_thread_storage();
 }
 
 void Job::checkpoint() const {
@@ -55,7 +76,7 @@ void Job::execute(std::size_t step_size, const Step& step) {
 
   const std::size_t steps = divide_up(total_, step_size);
   const std::size_t threads = std::min(at_most(run_.threads, kMaxThreads), steps);
-  std::vector<std::thread> helpers;
+  std::vector<std::future<void>> helpers;
   guarded([&] {
     // With many steps, the first one tells cheaply whether the rest is worth sharing.
     if (threads > 1 && steps > 8 * threads) {
@@ -64,14 +85,20 @@ void Job::execute(std::size_t step_size, const Step& step) {
       if ((std::chrono::steady_clock::now() - start) * (steps - 1) < kWorthThreads) work();
     }
     try {
-      while (helpers.size() + 1 < threads && next < total_) {
-        helpers.emplace_back([&] { guarded(work); });
+      while (helpers.size() + 1 < threads && next < total_ && has_room_for_thread()) {
+        helpers.push_back(std::async(std::launch::async, [&] {
+          claim_thread_storage();
+          guarded(work);
+        }));
       }
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): go on with fewer threads
     }
     work();
+    for (const std::future<void>& helper : helpers) {
+      while (helper.wait_for(kReportInterval) != std::future_status::ready) checkpoint();
+    }
   });
-  for (std::thread& helper : helpers) helper.join();
+  helpers.clear();  // Joins them.
   if (failure) std::rethrow_exception(failure);
   checkpoint();
 }

@@ -1,31 +1,48 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <utility>
 
 namespace lpdcs {
+
+struct Shelved {
+  virtual ~Shelved() = default;
+};
+
+// Each thread has one shelf, with a place for each kind of scratch.
+std::size_t new_shelf_place();
+std::unique_ptr<Shelved>& shelf(std::size_t place);
+
+// glibc aborts if it cannot allocate thread-local storage, so a thread claims its own first,
+// before its work can use up the memory.
+void claim_thread_storage();
 
 // Borrows this thread's reusable T, so that a warm query allocates nothing. A nested borrower (a
 // pool member that is itself a model) gets a T of its own.
 template <class T>
 class Scratch {
  public:
-  Scratch() : home_(idle()), held_(home_ ? std::move(home_) : std::make_unique<T>()) {}
+  Scratch() : home_(shelf(place())), held_(home_ ? std::move(home_) : std::make_unique<Box>()) {}
   ~Scratch() { home_ = std::move(held_); }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
 
-  T& operator*() const { return *held_; }
-  T* operator->() const { return held_.get(); }
+  T& operator*() const { return static_cast<Box&>(*held_).value; }
+  T* operator->() const { return &**this; }
 
  private:
-  static std::unique_ptr<T>& idle() {
-    thread_local std::unique_ptr<T> slot;
-    return slot;
+  struct Box : Shelved {
+    T value;
+  };
+
+  static std::size_t place() {
+    static const std::size_t own = new_shelf_place();
+    return own;
   }
 
-  std::unique_ptr<T>& home_;
-  std::unique_ptr<T> held_;
+  std::unique_ptr<Shelved>& home_;
+  std::unique_ptr<Shelved> held_;
 };
 
 }  // namespace lpdcs

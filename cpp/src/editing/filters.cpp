@@ -38,8 +38,10 @@ class Ballot {
 
 Flags enn_noise(const Matrix& points, const Targets& targets, const FilterOptions& options,
                 const Run& run) {
-  const Index index(points, run);
   Flags noisy(points.count);
+  // When every row hears all the others, each class is condemned or spared whole, and so kept.
+  if (at_most(options.k, points.count) + 1 >= points.count) return noisy;
+  const Index index(points, run);
   if (options.rule == EnnRule::unanimous) {
     const std::vector<double> hardness = kdn(index, targets, options.k, run);
     for (std::size_t row = 0; row < points.count; ++row) noisy[row] = hardness[row] > 0 ? 1 : 0;

@@ -32,17 +32,23 @@ class Index {
   template <class Visit>
   void for_each_neighborhood(std::size_t k, const Run& run, const char* stage,
                              const Visit& visit) const {
-    parallel_for(run, stage, size(), queries_per_step(k), [&](std::size_t begin, std::size_t end) {
+    Job job(run, stage, size());
+    job.execute(queries_per_step(k), [&](std::size_t begin, std::size_t end) {
       const Scratch<Table<Neighbor>> found;
       search_others(std::span(order_).subspan(begin, end - begin), k, *found);
       for (std::size_t i = begin; i < end; ++i) {
+        if (i % 32 == 31) job.checkpoint();
         visit(order_[i], std::span<const Neighbor>(found->row(i - begin)));
       }
     });
   }
 
   std::size_t queries_per_step(std::size_t k) const {
-    return rows_per_step(k + points_->width, kMaxQueries);
+    // A step that scans everything should still end soon enough for an interrupt.
+    constexpr std::size_t kCellsPerStep = std::size_t{1} << 33;
+    const std::size_t most =
+        std::clamp<std::size_t>(kCellsPerStep / points_->cells.size(), 16, kMaxQueries);
+    return rows_per_step(k + points_->width, most);
   }
 
  private:

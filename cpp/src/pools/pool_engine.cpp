@@ -158,7 +158,7 @@ const Classes& Pool::classes() const { return engine_->classes(); }
 
 std::vector<ClassIndex> positions_in(const Classes& all, const Classes& some) {
   std::map<std::string_view, ClassIndex> position;
-  for (ClassIndex i = 0; i < std::ssize(all.names); ++i) position.emplace(all.names[i], i);
+  for (std::size_t i = 0; i < all.names.size(); ++i) position.emplace(all.names[i], i);
   std::vector<ClassIndex> positions;
   positions.reserve(some.names.size());
   for (const std::string& name : some.names) positions.push_back(position.at(name));

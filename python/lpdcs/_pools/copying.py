@@ -86,7 +86,7 @@ def _copy_linear(member: Member, own: Array, width: int) -> _core.Member:
     if member.columns is not None:
         # A column drawn twice counts twice.
         subset, weights = weights, np.zeros((len(weights), width))
-        np.add.at(weights, (slice(None), member.columns), subset)
+        np.add.at(weights.T, member.columns, subset.T)
     link, factor = _link(model)
     return _core.Member.linear(own, factor * weights, factor * biases, link)
 

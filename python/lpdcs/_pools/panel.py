@@ -31,7 +31,7 @@ class Panel:
     def __init__(self, pool: Any, X: Any, known: Array) -> None:
         self.steps, ensemble, self.members = unpack(pool)
         seen = self._transform(take_rows(X, slice(0, 1))) if self.steps else X
-        shape = getattr(seen, "shape", ())
+        shape: Any = getattr(seen, "shape", ())
         self.width = int(shape[1]) if len(shape) == 2 else 0
         self._check_columns(ensemble, seen)
         self.classes = self._unite_classes(X, known)
@@ -78,7 +78,7 @@ class Panel:
                 self.engine.answer(rows, labels, probabilities)
 
         wanted = labels == _core.WANTED
-        for at in np.flatnonzero(wanted.any(axis=0)):
+        for at in np.flatnonzero(wanted.any(axis=0)).tolist():
             member, asked = self.members[at], np.flatnonzero(wanted[:, at])
             view = member.view(take_rows(X, asked))
             if probabilities is not None:

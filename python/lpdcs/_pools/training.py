@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
 from .._input import Array, Target
@@ -23,16 +24,21 @@ def is_listed(pool: Any) -> bool:
     return isinstance(pool, list | tuple | np.ndarray)
 
 
-def is_fitted(estimator: Any) -> bool:
-    """Anything that scikit-learn could not clone and train counts as fitted."""
+def is_fitted(estimator: Any, X: Any = None) -> bool:
+    """An object that follows no scikit-learn convention is fitted unless it cannot predict X."""
     if is_listed(estimator):
-        return all(is_fitted(member) for member in estimator)
+        return all(is_fitted(member, X) for member in estimator)
     if isinstance(estimator, type):
         raise TypeError(f"{estimator.__name__} is a class; pass an instance of it")
-    if not (hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
+    if not hasattr(estimator, "fit"):
         return True
     if not hasattr(estimator, "__sklearn_tags__"):
-        return any(name.endswith("_") for name in vars(estimator))
+        try:
+            if X is not None:
+                (getattr(estimator, "predict", None) or estimator.transform)(_safe_indexing(X, [0]))
+        except Exception:
+            return False
+        return True
     try:
         check_is_fitted(estimator)
     except NotFittedError:
@@ -51,6 +57,8 @@ def clone_unless_fitted(value: Any) -> Any:
 
 def seeded(estimator: Any, seed: int) -> Any:
     """A clone in which every `random_state` that was None is set."""
+    if not hasattr(estimator, "set_params"):
+        return copy.deepcopy(estimator)
     fresh = clone(estimator)
     unset = [
         name
@@ -61,7 +69,7 @@ def seeded(estimator: Any, seed: int) -> Any:
 
 
 def trained(pool: Any, X: Any, y: Array, seed: int, run: Run) -> Any:
-    if is_fitted(pool):
+    if is_fitted(pool, X):
         return pool
     if is_listed(pool):
         return [trained(member, X, y, seed + at, run) for at, member in enumerate(pool)]

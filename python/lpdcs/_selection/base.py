@@ -131,7 +131,7 @@ class Selector(Classifier):
         X = self._for_members(X, points)
 
         numbers = np.arange(len(y))
-        if share is None or is_fitted(pool):
+        if share is None or is_fitted(pool, X):
             self.pool_ = trained(pool, X, y, seed, run)
         else:
             for_pool, numbers = split_rows(target, share, seed)

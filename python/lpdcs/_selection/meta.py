@@ -52,7 +52,7 @@ class METADES(MetaSelector):
         def train_meta(features: Floats, correct: Array) -> None:
             from sklearn.dummy import DummyClassifier
 
-            if is_fitted(given):
+            if is_fitted(given, features):
                 self.meta_classifier_ = given
             else:
                 # Most classifiers refuse a target of one value.

@@ -10,17 +10,18 @@ from .._pools.training import is_fitted, seeded
 _MAX_CATEGORIES = 100
 
 
-def _is_numeric(column: Any) -> bool:
-    dtype = column.dtype
-    if hasattr(dtype, "is_numeric"):
-        return bool(dtype.is_numeric()) or str(dtype) == "Boolean"
-    return dtype.kind in "fiub" or (
-        dtype == np.dtype(object) and column.infer_objects().dtype.kind in "fiub"
-    )
+def _is_numeric(frame: Any, at: int) -> bool:
+    column = frame.iloc[:, at] if hasattr(frame, "iloc") else frame[:, at]
+    values = column.dropna() if hasattr(column, "dropna") else column.drop_nulls()
+    try:
+        np.asarray(values.to_numpy(), np.float64)
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def has_text(frame: Any) -> bool:
-    return not all(_is_numeric(frame[name]) for name in frame.columns)
+    return not all(_is_numeric(frame, at) for at in range(frame.shape[1]))
 
 
 def has_gaps(frame: Any) -> bool:
@@ -47,7 +48,7 @@ class FrameSpace:
         from sklearn.impute import SimpleImputer
         from sklearn.preprocessing import OneHotEncoder
 
-        self.numeric = [name for name in frame.columns if _is_numeric(frame[name])]
+        self.numeric = [name for at, name in enumerate(frame.columns) if _is_numeric(frame, at)]
         self.text = [name for name in frame.columns if name not in self.numeric]
         if self.numeric:
             imputer = SimpleImputer(strategy="median", keep_empty_features=True)
@@ -83,7 +84,7 @@ class FrameSpace:
 def fit_space(space: Any, X: Any, y: Array, seed: int) -> Any:
     if not (hasattr(space, "transform") or callable(space)):
         raise TypeError(f"space must be None, a transformer or a function, got {space!r}")
-    if is_fitted(space):
+    if is_fitted(space, X):
         return space
     fresh = seeded(space, seed)
     fresh.fit(X, y)

@@ -64,7 +64,15 @@ class HardnessDisplay:
             )
             handles.append(pyplot().Line2D([], [], marker=marker, color="0.45", linestyle=""))
         ax.figure.colorbar(dots, ax=ax, label="hardness (kDN)")
-        add_legend(ax, handles, list(classes), loc="upper right")
+        add_legend(
+            ax,
+            handles,
+            list(classes),
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=5,
+            frameon=False,
+        )
         ax.set_xlabel(self.axis_names[0], **LITERAL)
         ax.set_ylabel(self.axis_names[1], **LITERAL)
         self.ax_, self.figure_ = ax, ax.figure

@@ -143,7 +143,7 @@ void Blend::learn_weights(const Matrix& scores, std::span<const ClassIndex> labe
     if (before - loss < 0.05) break;
   }
   job.report(kRounds);
-  point.head<kWeights>() = point.head<kWeights>().cwiseMax(0);
+  point.head<kWeights>() = point.head<kWeights>().cwiseMax(0.0);
   weights.assign(point.begin(), point.begin() + kWeights);
   offsets.assign(point.begin() + kWeights, point.end());
 }

@@ -37,9 +37,9 @@ class Objective {
     for (Eigen::Index a = 0; a < kAnchors; ++a) {
       auto pick = slopes_.col(a).array();
       pick[anchor_row(a)] = -HUGE_VALF;
-      pick = (pick - pick.maxCoeff()).max(-40).exp();
+      pick = (pick - pick.maxCoeff()).max(-40.0F).exp();
       pick /= pick.sum();
-      same_ = 1 - (labels_ - labels_[anchor_row(a)]).abs().min(1);
+      same_ = 1 - (labels_ - labels_[anchor_row(a)]).abs().min(1.0F);
       const float right = (pick * same_).sum();
       pick *= (right - same_) / (right + kHopeless);
     }

@@ -1,0 +1,51 @@
+# Everything is installed into .venv and built under build/. Needs Python 3.11+ and a C++ compiler.
+PYTHON ?= python3
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+VENV := $(CURDIR)/.venv
+export PATH := $(VENV)/bin:$(PATH)
+export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
+export CMAKE_GENERATOR := Ninja
+PY := "$(VENV)/bin/python"
+CMAKE := "$(VENV)/bin/cmake"
+# Where the Eigen wheel is, for machines with no Eigen of their own.
+SITE = $$($(PY) -c "import sysconfig; print(sysconfig.get_path('purelib'))")
+
+.PHONY: demo test install docs lint bench
+.PRECIOUS: .venv/has-%
+
+demo: install
+	$(PY) examples/demo.py
+
+test: install .venv/has-test
+	$(CMAKE) -S . -B build/cpp -DLPDCS_BUILD_TESTS=ON -DCMAKE_PREFIX_PATH="$(SITE)"
+	$(CMAKE) --build build/cpp
+	"$(VENV)/bin/ctest" --test-dir build/cpp --output-on-failure
+	$(CMAKE) --install build/cpp --prefix build/installed
+	$(CMAKE) -S examples/cpp -B build/examples -DCMAKE_PREFIX_PATH="$(CURDIR)/build/installed"
+	$(CMAKE) --build build/examples
+	LPDCS_EXAMPLES="$(CURDIR)/build/examples" $(PY) -m pytest -q
+
+install: .venv/has-build
+	$(PY) -m pip install --quiet --no-build-isolation --editable . -Cbuild-dir=build/python \
+		-Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
+
+docs: install .venv/has-docs
+	$(PY) -m mkdocs build --strict
+
+# make bench DATA=folder, where the folder holds local-pool/ and keel64/.
+bench: install .venv/has-bench
+	$(PY) bench/accuracy.py "$(DATA)"
+	$(PY) bench/speed.py "$(DATA)"
+
+lint: install .venv/has-lint
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy
+	git ls-files '*.cpp' '*.hpp' '*.inc' | xargs "$(VENV)/bin/clang-format" --dry-run --Werror
+	git ls-files 'cpp/*.cpp' | xargs -P $(JOBS) -n 1 "$(VENV)/bin/clang-tidy" --quiet -p build/python
+
+.venv/has-%: pyproject.toml
+	test -x $(PY) || $(PYTHON) -m venv .venv
+	$(PY) -m pip install --quiet "pip>=25.1"
+	$(PY) -m pip install --quiet --group $*
+	touch $@
