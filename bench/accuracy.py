@@ -8,6 +8,8 @@ from deslib import des
 from harness import Table, datasets, folds, holdouts, main, shim_deslib
 from imblearn.ensemble import BalancedRandomForestClassifier
 from joblib import Parallel, delayed
+from lpdcs import _core
+from lpdcs._input import as_target
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import train_test_split
@@ -206,5 +208,32 @@ def adaptive(data):
         table.row(name, percent(mean[name]), f"{mean[name, 'loss']:.3f}")
 
 
+def ingredients(data):
+    parts = {
+        "nothing": "Nothing",
+        "trend": "The additive trend",
+        "metric": "The learned feature weights",
+        "ranks": "Ranks (clipped z-scores in their place)",
+        "ridge": "The local kernel ridge",
+        "centroids": "The centroid experts",
+        "manhattan": "The Manhattan experts",
+        "distances": "Both kinds of distance expert",
+    }
+
+    def score(_, X, y, Q, truth):
+        for part in parts:
+            model = _core.fit_adaptive_without(part, X, as_target(y).for_engine())
+            shares = model.predict_proba(Q, None)
+            yield part, np.mean(shares.argmax(axis=1) == truth)
+            yield (part, "loss"), log_loss(truth, shares, labels=np.unique(y))
+
+    mean = evaluate(datasets(data, "local-pool"), holdouts, score)["mean"]
+    table = Table(
+        "The adaptive local pool, refitted without one part", "Left out", "Accuracy", "Log loss"
+    )
+    for part, name in parts.items():
+        table.row(name, percent(mean[part]), f"{mean[part, 'loss']:.3f}")
+
+
 if __name__ == "__main__":
-    main(__doc__, [local_pool, rivals, fire_des, adaptive])
+    main(__doc__, [local_pool, rivals, fire_des, adaptive, ingredients])

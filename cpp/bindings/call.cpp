@@ -37,8 +37,9 @@ template <class T>
 py::object lend(const T* data, const std::vector<std::size_t>& shape,
                 py::handle owner = py::handle()) {
   if (data == nullptr) return py::none();
+  if (!owner) return to_array(data, shape);
   py::array_t<T> array(shape, data, owner);
-  if (owner) array.attr("setflags")(false);
+  array.attr("setflags")(false);
   return std::move(array);
 }
 

@@ -21,9 +21,19 @@ void bind_pools(py::module_& module);
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
+// pybind11's own copying constructor does not notice when memory runs out.
+template <class T>
+Array<T> to_array(const T* values, const std::vector<std::size_t>& shape) {
+  Array<T> array(shape);
+  std::copy_n(values, array.size(), array.mutable_data());
+  return array;
+}
+
 template <class T>
 Array<T> to_array(const std::vector<T>& values) {
-  return Array<T>(std::ssize(values), values.data());
+  Array<T> array(std::ssize(values));
+  std::copy(values.begin(), values.end(), array.mutable_data());
+  return array;
 }
 
 template <class T>

@@ -129,12 +129,11 @@ void save(const Model& model, const std::filesystem::path& path,
 }
 
 Model fit_selector(const Pool& pool, const py::array& array, const Labels& labels,
-                   const py::dict& given, const Array<std::int32_t>& row_numbers,
-                   py::handle settings) {
+                   const py::dict& given, const py::object& row_numbers, py::handle settings) {
   const Rows rows = to_rows(array);
   const auto options =
       to_options(given, SelectionOptions(to_option<Method>("method", given["method"])));
-  const std::vector<std::int32_t> numbers = to_vector(row_numbers);
+  const std::vector<std::int32_t> numbers = to_vector<std::int32_t>(row_numbers);
   return Call(settings)(
       [&](const Run& run) { return fit_selection(pool, rows, labels, options, run, numbers); });
 }
@@ -178,6 +177,10 @@ void bind_models(py::module_& module) {
   module.attr("METHODS") = names_of(Method{});
   module.def("fit_local_pool", fitter(fit_local_pool));
   module.def("fit_adaptive", fitter(fit_adaptive));
+  module.def(
+      "fit_adaptive_without", [](py::handle part, const py::array& array, const Labels& labels) {
+        return fit_adaptive_without(to_option<Omit>("part", part), to_rows(array), labels, {}, {});
+      });
   module.def("fit_selection", fit_selector);
 }
 

@@ -22,15 +22,17 @@ void translate_file_error(
 PYBIND11_MODULE(_core, module) {
   using namespace lpdcs;
   py::register_local_exception_translator(translate_file_error);
-  module.def("available_kernels", available_kernels);
-  module.def("active_kernel", active_kernel);
-  module.def("use_kernel", use_kernel, py::arg("name"));
+  module.def("available_kernels", available_kernels,
+             "The SIMD kernels this processor can run, fastest first.");
+  module.def("active_kernel", active_kernel, "The kernel in use. All give the same results.");
+  module.def("use_kernel", use_kernel, py::arg("name"),
+             "Switch the whole process to a kernel, for tests and benchmarks.");
 
   py::class_<Labels>(module, "Labels")
-      .def(py::init([](const python::Array<ClassIndex>& indices, std::vector<std::string> names,
-                       bool are_integers) {
-        return Labels(python::to_vector(indices), {std::move(names), are_integers});
-      }));
+      .def(py::init(
+          [](const py::object& indices, std::vector<std::string> names, bool are_integers) {
+            return Labels(python::to_vector<ClassIndex>(indices), {std::move(names), are_integers});
+          }));
   python::bind_neighbors(module);
   python::bind_pools(module);
   python::bind_models(module);

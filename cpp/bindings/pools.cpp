@@ -72,11 +72,10 @@ py::list linear_members(const Pool& pool) {
   py::list members;
   for (const Member& member : pool.members()) {
     const auto& linear = std::get<LinearMember>(member);
-    members.append(
-        py::make_tuple(to_array(linear.classes),
-                       Array<double>(std::array{linear.biases.size(), pool.feature_count()},
-                                     linear.weights.data()),
-                       to_array(linear.biases)));
+    members.append(py::make_tuple(
+        to_array(linear.classes),
+        to_array(linear.weights.data(), {linear.biases.size(), pool.feature_count()}),
+        to_array(linear.biases)));
   }
   return members;
 }

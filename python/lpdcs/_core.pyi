@@ -83,6 +83,7 @@ def fit_local_pool(
 def fit_adaptive(
     rows: _Rows, labels: Labels, options: dict[str, Any], run: Run | None, /
 ) -> Model: ...
+def fit_adaptive_without(part: str, rows: _Rows, labels: Labels, /) -> Model: ...
 def fit_selection(
     pool: Pool,
     rows: _Rows,

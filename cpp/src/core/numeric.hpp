@@ -23,7 +23,14 @@ inline double dot(const double* first, const double* second, std::size_t width) 
 // The first of the largest values.
 template <class T>
 std::size_t argmax(const T* values, std::size_t count) {
-  return std::max_element(values, values + count) - values;
+  // std::max_element reloads the leader at every step.
+  std::size_t leader = 0;
+  T largest = values[0];
+  for (std::size_t i = 1; i < count; ++i) {
+    leader = values[i] > largest ? i : leader;
+    largest = std::max(largest, values[i]);
+  }
+  return leader;
 }
 
 // Makes non-negative values sum to one. All zeros become equal shares.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "classifiers/adaptive/adaptive_pool.hpp"
 #include "classifiers/adaptive/metric.hpp"
@@ -13,6 +14,8 @@ namespace {
 
 // Everything but the index is learned from this many rows, so fitting is near-linear.
 constexpr std::size_t kSampleRows = 2000;
+// The weights' curvature is a square matrix over the classes.
+constexpr std::size_t kMaxAdaptiveClasses = 1000;
 
 void check(const AdaptiveOptions& options, const std::vector<std::size_t>& sizes) {
   require(sizes.size() <= kMaxAdaptiveClasses, "y has ", sizes.size(),
@@ -80,22 +83,37 @@ std::vector<double> starting_weights(const AdaptivePool::State& state) {
 }
 
 // Learns the space and the trend from the sample, and returns its leave-one-out trend scores.
-Matrix learn_space(AdaptivePool::State& state, std::span<const std::int32_t> sample,
+Matrix learn_space(AdaptivePool::State& state, std::span<const std::int32_t> sample, Omit omitted,
                    const Run& run) {
   Matrix rows = gather(state.points, sample, run);
   const Targets targets = gather(state.targets, sample);
   AdaptiveSpace& space = state.space = AdaptiveSpace::from_sample(rows);
   space.weights = starting_weights(state);
+  if (omitted == Omit::ranks) {
+    space.knots.assign(rows.width, {-std::numbers::sqrt3, std::numbers::sqrt3});
+    space.ranks.assign(rows.width, {0, 1});
+  }
   Matrix ranks(rows.count, rows.width);
   Matrix blended(rows.count, rows.width);
   for (std::size_t row = 0; row < rows.count; ++row) {
     space.blend(rows[row], ranks[row], blended[row]);
     space.weigh(blended[row], rows[row]);
   }
-  space.weigh(learn_feature_weights(rows, targets.of_row, run).data(), space.weights.data());
+  if (omitted != Omit::metric) {
+    space.weigh(learn_feature_weights(rows, targets.of_row, run).data(), space.weights.data());
+  }
   Matrix trend_scores;
   state.trend = Trend::fit(blended, ranks, targets, space.weights, trend_scores);
   return trend_scores;
+}
+
+void silence(Omit omitted, std::span<double> per_expert) {
+  for (std::size_t i = 0; i < per_expert.size() && omitted != Omit::nothing; ++i) {
+    const std::size_t expert = i % kExperts;
+    Omit kind = expert < kManhattanExperts ? Omit::centroids : Omit::manhattan;
+    if (expert >= kRidgeExpert) kind = expert == kRidgeExpert ? Omit::ridge : Omit::trend;
+    if (omitted == kind || (omitted == Omit::distances && expert < kRidgeExpert)) per_expert[i] = 0;
+  }
 }
 
 void move_into_space(const AdaptiveSpace& space, Matrix& points, const Run& run) {
@@ -112,7 +130,7 @@ void move_into_space(const AdaptiveSpace& space, Matrix& points, const Run& run)
 }  // namespace
 
 AdaptivePool::AdaptivePool(State state, std::span<const std::int32_t> sample,
-                           const Matrix& trend_scores, const Run& run)
+                           const Matrix& trend_scores, Omit omitted, const Run& run)
     : state_(std::move(state)), trees_(state_.points, state_.targets, run) {
   Matrix scores(sample.size(), classes() * kExperts);
   std::vector<Reach> reaches(sample.size());
@@ -141,7 +159,9 @@ AdaptivePool::AdaptivePool(State state, std::span<const std::int32_t> sample,
     // A class's only row cannot be left out of it.
     if (sampled[targets[i]] == 1) targets.of_row[i] = -1;
   }
+  silence(omitted, scores.cells);
   blend.learn_weights(scores, targets.of_row, run);
+  silence(omitted, blend.weights);
 
   // The offsets have learned the sample's class shares. Exchange them for the wanted ones.
   const AdaptiveOptions& options = state_.options;
@@ -154,6 +174,11 @@ AdaptivePool::AdaptivePool(State state, std::span<const std::int32_t> sample,
 
 Model fit_adaptive(const Rows& rows, const Labels& labels, const AdaptiveOptions& options,
                    const Run& run) {
+  return fit_adaptive_without(Omit::nothing, rows, labels, options, run);
+}
+
+Model fit_adaptive_without(Omit omitted, const Rows& rows, const Labels& labels,
+                           const AdaptiveOptions& options, const Run& run) {
   const Targets targets(labels);
   check(options, targets.class_sizes());
   Random random(options.seed);
@@ -165,9 +190,9 @@ Model fit_adaptive(const Rows& rows, const Labels& labels, const AdaptiveOptions
   state.scaler = Scaler::fit_transform(state.points, true, run);
 
   const std::vector<std::int32_t> sample = choose_sample(state.targets, random);
-  const Matrix trend_scores = learn_space(state, sample, run);
+  const Matrix trend_scores = learn_space(state, sample, omitted, run);
   move_into_space(state.space, state.points, run);
-  return {std::make_shared<AdaptivePool>(std::move(state), sample, trend_scores, run),
+  return {std::make_shared<AdaptivePool>(std::move(state), sample, trend_scores, omitted, run),
           {labels.classes(), {}, {}}};
 }
 

@@ -4,9 +4,29 @@
 #include "classifiers/adaptive/space.hpp"
 #include "classifiers/adaptive/trend.hpp"
 #include "classifiers/classifier.hpp"
-#include "lpdcs/options.hpp"
+#include "lpdcs/model.hpp"
 
 namespace lpdcs {
+
+// What a fit can leave out, so that the benchmark can measure what each part adds.
+enum class Omit : std::uint8_t {
+  nothing,
+  ranks,
+  metric,
+  centroids,
+  manhattan,
+  distances,
+  ridge,
+  trend
+};
+
+constexpr auto names_of(Omit /*tag*/) {
+  return std::array{"nothing",   "ranks",     "metric", "centroids",
+                    "manhattan", "distances", "ridge",  "trend"};
+}
+
+Model fit_adaptive_without(Omit omitted, const Rows& rows, const Labels& labels,
+                           const AdaptiveOptions& options, const Run& run);
 
 // The adaptive local pool: a softmax over weighted experts, all but one of them local.
 class AdaptivePool final : public Classifier {
@@ -27,7 +47,7 @@ class AdaptivePool final : public Classifier {
 
   // Learns the blend from the `sample` rows, whose leave-one-out trend scores are given.
   AdaptivePool(State state, std::span<const std::int32_t> sample, const Matrix& trend_scores,
-               const Run& run);
+               Omit omitted, const Run& run);
 
   const State& state() const { return state_; }
   const Scaler& scaler() const override { return state_.scaler; }
@@ -43,8 +63,5 @@ class AdaptivePool final : public Classifier {
   State state_;
   ClassIndexes trees_;
 };
-
-// The weights' curvature is a square matrix over the classes.
-inline constexpr std::size_t kMaxAdaptiveClasses = 1000;
 
 }  // namespace lpdcs

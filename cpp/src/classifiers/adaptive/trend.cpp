@@ -36,9 +36,9 @@ void Trend::expand(const double* blended, const double* ranks, double* terms) co
 Trend Trend::fit(const Matrix& blended, const Matrix& ranks, const Targets& targets,
                  const std::vector<double>& feature_weights, Matrix& left_out) {
   Trend trend{row_numbers(blended.width), {}};
-  std::stable_sort(
-      trend.features.begin(), trend.features.end(),
-      [&](std::int32_t a, std::int32_t b) { return feature_weights[a] > feature_weights[b]; });
+  std::sort(trend.features.begin(), trend.features.end(), [&](std::int32_t a, std::int32_t b) {
+    return std::pair(-feature_weights[a], a) < std::pair(-feature_weights[b], b);
+  });
   std::erase_if(trend.features, [&](std::int32_t f) { return feature_weights[f] == 0; });
   trend.features.resize(std::min(trend.features.size(), kMostFeatures));
 
