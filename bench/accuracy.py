@@ -216,8 +216,6 @@ def ingredients(data):
         "ranks": "Ranks (clipped z-scores in their place)",
         "ridge": "The local kernel ridge",
         "centroids": "The centroid experts",
-        "manhattan": "The Manhattan experts",
-        "distances": "Both kinds of distance expert",
     }
 
     def score(_, X, y, Q, truth):

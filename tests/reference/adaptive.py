@@ -19,10 +19,7 @@ def predict_proba(state, query):
     near = [order[y[order] == c][: np.clip(n - 1, 1, 16)] for c, n in enumerate(np.bincount(y))]
 
     centroid = [[np.linalg.norm(offsets[rows[:k]].mean(axis=0)) for k in SCALES] for rows in near]
-    steps = [np.sort(np.abs(offsets[rows]).sum(axis=1)) for rows in near]
-    manhattan = np.array([[sizes[:k].mean() for k in SCALES] for sizes in steps])
     reach = min(np.sqrt((offsets[rows[:8]] ** 2).sum(axis=1).mean()) for rows in near)
-    units = np.array([reach, manhattan[:, 3].min()]) + state["floors"]
 
     rows = order[np.isin(order, np.concatenate(near))][:31]
     gaps = np.abs(offsets[rows]).sum(axis=1)
@@ -35,5 +32,5 @@ def predict_proba(state, query):
     trend = np.r_[np.c_[blended[used], ramps].ravel(), 100] @ state["trend"]
 
     ridge = np.bincount(y[rows], shares, len(near))
-    scores = np.c_[-np.array(centroid) / units[0], -manhattan / units[1], 2 * ridge, 4 * trend]
+    scores = np.c_[-np.array(centroid) / (reach + state["floor"]), 2 * ridge, 4 * trend]
     return softmax(scores @ state["weights"] + state["offsets"])

@@ -58,7 +58,7 @@ def read_adaptive(contents):
         "metric": file.array(),
         "trend_features": file.array("<i4"),
         "trend": file.table(),
-        "floors": file.array(),
+        "floor": file.take("<f8")[0],
         "weights": file.array(),
         "offsets": file.array(),
     }

@@ -45,7 +45,7 @@ void transfer(auto& archive, Is<AdaptivePool::State> auto& state) {
   transfer_options(archive, state.options);
   transfer_training_set(archive, state.scaler, state.points, state.targets);
   archive(state.row_numbers, state.space.knots, state.space.ranks, state.space.weights,
-          state.trend.features, state.trend.coefficients, state.blend.floors, state.blend.weights,
+          state.trend.features, state.trend.coefficients, state.blend.floor, state.blend.weights,
           state.blend.offsets);
 }
 

@@ -110,9 +110,9 @@ Matrix learn_space(AdaptivePool::State& state, std::span<const std::int32_t> sam
 void silence(Omit omitted, std::span<double> per_expert) {
   for (std::size_t i = 0; i < per_expert.size() && omitted != Omit::nothing; ++i) {
     const std::size_t expert = i % kExperts;
-    Omit kind = expert < kManhattanExperts ? Omit::centroids : Omit::manhattan;
+    Omit kind = Omit::centroids;
     if (expert >= kRidgeExpert) kind = expert == kRidgeExpert ? Omit::ridge : Omit::trend;
-    if (omitted == kind || (omitted == Omit::distances && expert < kRidgeExpert)) per_expert[i] = 0;
+    if (omitted == kind) per_expert[i] = 0;
   }
 }
 
@@ -133,7 +133,7 @@ AdaptivePool::AdaptivePool(State state, std::span<const std::int32_t> sample,
                            const Matrix& trend_scores, Omit omitted, const Run& run)
     : state_(std::move(state)), trees_(state_.points, state_.targets, run) {
   Matrix scores(sample.size(), classes() * kExperts);
-  std::vector<Reach> reaches(sample.size());
+  std::vector<double> reaches(sample.size());
   parallel_for(run, "consulting the experts", sample.size(), plan().tile_rows,
                [&](std::size_t begin, std::size_t end) {
                  const std::span<const std::int32_t> selves = sample.subspan(begin, end - begin);
@@ -151,7 +151,7 @@ AdaptivePool::AdaptivePool(State state, std::span<const std::int32_t> sample,
                });
 
   Blend& blend = state_.blend;
-  blend.learn_floors(reaches);
+  blend.learn_floor(reaches);
   Targets targets = gather(state_.targets, sample);
   const std::vector<std::size_t> sampled = targets.class_sizes();
   for (std::size_t i = 0; i < sample.size(); ++i) {

@@ -63,7 +63,7 @@ void AdaptivePool::classify(const Tile& tile) const {
   double* scores = memory->scores.data();
   for (std::size_t row = 0; row < tile.size(); ++row) {
     const std::span<double> votes = tile.votes.row(row);
-    const Reach reach =
+    const double reach =
         memory->experts.measure(state_.points, state_.targets, row, memory->points[row], scores);
     state_.trend.score(memory->blended[row], memory->ranks[row], memory->terms.data(),
                        votes.data());

@@ -9,20 +9,10 @@
 namespace lpdcs {
 
 // What a fit can leave out, so that the benchmark can measure what each part adds.
-enum class Omit : std::uint8_t {
-  nothing,
-  ranks,
-  metric,
-  centroids,
-  manhattan,
-  distances,
-  ridge,
-  trend
-};
+enum class Omit : std::uint8_t { nothing, ranks, metric, centroids, ridge, trend };
 
 constexpr auto names_of(Omit /*tag*/) {
-  return std::array{"nothing",   "ranks",     "metric", "centroids",
-                    "manhattan", "distances", "ridge",  "trend"};
+  return std::array{"nothing", "ranks", "metric", "centroids", "ridge", "trend"};
 }
 
 Model fit_adaptive_without(Omit omitted, const Rows& rows, const Labels& labels,

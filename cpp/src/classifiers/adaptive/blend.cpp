@@ -11,6 +11,7 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 constexpr double kFloorShare = 0.15;
+constexpr double kLowestFloor = 1e-6;
 // These make one weight suit all experts, which is what small data is shrunk toward.
 constexpr double kRidgeGain = 2;
 constexpr double kTrendGain = 4;
@@ -101,23 +102,15 @@ VectorXd bounded_step(const VectorXd& point, VectorXd slope, const MatrixXd& cur
 
 }  // namespace
 
-void Blend::learn_floors(std::span<const Reach> reaches) {
-  floors.assign(2, 1e-6);
-  for (const Reach& reach : reaches) {
-    for (std::size_t i = 0; i < reach.size(); ++i) {
-      floors[i] += kFloorShare * reach[i] / static_cast<double>(reaches.size());
-    }
-  }
+void Blend::learn_floor(std::span<const double> reaches) {
+  const double total = std::accumulate(reaches.begin(), reaches.end(), 0.0);
+  floor = kLowestFloor + (kFloorShare * total / static_cast<double>(reaches.size()));
 }
 
-void Blend::normalize(const Reach& reach, std::span<double> scores) const {
-  const double euclidean = -1 / (reach[0] + floors[0]);
-  const double manhattan = -1 / (reach[1] + floors[1]);
+void Blend::normalize(double reach, std::span<double> scores) const {
+  const double unit = -1 / (reach + floor);
   for (std::size_t first = 0; first < scores.size(); first += kExperts) {
-    for (std::size_t scale = 0; scale < kScales.size(); ++scale) {
-      scores[first + kCentroidExperts + scale] *= euclidean;
-      scores[first + kManhattanExperts + scale] *= manhattan;
-    }
+    for (std::size_t scale = 0; scale < kScales.size(); ++scale) scores[first + scale] *= unit;
     scores[first + kRidgeExpert] *= kRidgeGain;
     scores[first + kTrendExpert] *= kTrendGain;
   }
@@ -156,8 +149,8 @@ void Blend::log_odds(const double* scores, double* out) const {
 
 void Blend::check(std::size_t classes) const {
   constexpr double kLargest = 1e50;
-  require(floors.size() == 2 && weights.size() == kExperts && offsets.size() == classes &&
-              within_limits(floors) && std::min(floors[0], floors[1]) >= 1e-6 &&
+  require(floor >= kLowestFloor && weights.size() == kExperts && offsets.size() == classes &&
+
               within_limits(weights, kLargest) && within_limits(offsets, kLargest),
           "the experts' weights do not fit the classes");
 }

@@ -21,32 +21,6 @@ void place_column(const double* point, std::size_t column, Matrix& by_feature) {
   for (std::size_t f = 0, width = by_feature.count; f < width; ++f) out[f * kRidgeSize] = point[f];
 }
 
-// Batcher's odd-even merge sort, which unrolls into code with no branches.
-template <std::size_t First, std::size_t Count, std::size_t Stride>
-[[gnu::always_inline]] inline void merge_network(double* values) {
-  const auto order = [values](std::size_t low) {
-    const double least = std::min(values[low], values[low + Stride]);
-    values[low + Stride] = std::max(values[low + Stride], values[low]);
-    values[low] = least;
-  };
-  if constexpr (2 * Stride < Count) {
-    merge_network<First, Count, 2 * Stride>(values);
-    merge_network<First + Stride, Count, 2 * Stride>(values);
-    for (std::size_t i = First + Stride; i + Stride < First + Count; i += 2 * Stride) order(i);
-  } else {
-    order(First);
-  }
-}
-
-template <std::size_t First, std::size_t Count>
-[[gnu::always_inline]] inline void sort_network(double* values) {
-  if constexpr (Count > 1) {
-    sort_network<First, Count / 2>(values);
-    sort_network<First + (Count / 2), Count / 2>(values);
-    merge_network<First, Count, 1>(values);
-  }
-}
-
 // Row j of `gram` holds its entries from the diagonal on, and in column `size` the right-hand side.
 // Factors it in place as U' D U and solves.
 void solve_symmetric(Square& gram, std::size_t size, double* solution) {
@@ -91,47 +65,36 @@ void LocalExperts::search(const ClassIndexes& trees, std::size_t classes, std::s
   }
 }
 
-Reach LocalExperts::measure(const Matrix& points, const Targets& targets, std::size_t query,
-                            const double* point, double* scores) {
+double LocalExperts::measure(const Matrix& points, const Targets& targets, std::size_t query,
+                             const double* point, double* scores) {
   sum_.resize(points.width);
   nearest_.clear();
-  Reach reach{kInfinity, kInfinity};
+  double reach = kInfinity;
   for (std::size_t label = 0; label < counts_.size(); ++label) {
     const std::span<const Neighbor> rows = found(query, label).first(counts_[label].used);
-    const Reach own = measure_class(points, rows, point, scores + (label * kExperts));
-    reach = {std::min(reach[0], own[0]), std::min(reach[1], own[1])};
+    reach = std::min(reach, measure_class(points, rows, point, scores + (label * kExperts)));
     nearest_.insert(nearest_.end(), rows.begin(), rows.end());
   }
   fit_ridge(points, targets, point, scores);
   return reach;
 }
 
-Reach LocalExperts::measure_class(const Matrix& points, std::span<const Neighbor> rows,
-                                  const double* point, double* scores) {
+double LocalExperts::measure_class(const Matrix& points, std::span<const Neighbor> rows,
+                                   const double* point, double* scores) {
   const std::size_t width = points.width;
-  std::array<double, kScales.back()> manhattan{};
-  for (std::size_t i = 0; i < rows.size(); ++i) place_column(points[rows[i].row], i, by_feature_);
-  kernels().manhattan(by_feature_[0], kRidgeSize, point, width, manhattan.size(), manhattan.data());
-  // The Manhattan experts take the same rows in their own order.
-  std::fill(manhattan.data() + rows.size(), manhattan.data() + manhattan.size(), kInfinity);
-  sort_network<0, kScales.back()>(manhattan.data());
-
   double* __restrict sum = sum_.data();
   std::fill_n(sum, width, 0.0);
   double squares = 0;
-  double steps = 0;
-  Reach reach{};
+  double reach = 0;
   for (std::size_t scale = 0, taken = 0; scale < kScales.size(); ++scale) {
     for (; taken < std::min(kScales[scale], rows.size()); ++taken) {
       const double* row = points[rows[taken].row];
       for (std::size_t f = 0; f < width; ++f) sum[f] += row[f] - point[f];
       squares += rows[taken].squared_distance;
-      steps += manhattan[taken];
     }
     const auto count = static_cast<double>(taken);
-    scores[kCentroidExperts + scale] = std::sqrt(dot(sum, sum, width)) / count;
-    scores[kManhattanExperts + scale] = steps / count;
-    if (scale == kUnitScale) reach = {std::sqrt(squares / count), steps / count};
+    scores[scale] = std::sqrt(dot(sum, sum, width)) / count;
+    if (scale == kUnitScale) reach = std::sqrt(squares / count);
   }
   scores[kRidgeExpert] = 0;
   return reach;

@@ -10,15 +10,10 @@ namespace lpdcs {
 
 inline constexpr std::array<std::size_t, 5> kScales{1, 2, 4, 8, 16};
 
-// Where each expert's score stands among a class's.
-inline constexpr std::size_t kCentroidExperts = 0;
-inline constexpr std::size_t kManhattanExperts = kScales.size();
-inline constexpr std::size_t kRidgeExpert = 2 * kScales.size();
+// A class's scores start with the distance to its centroid at each scale.
+inline constexpr std::size_t kRidgeExpert = kScales.size();
 inline constexpr std::size_t kTrendExpert = kRidgeExpert + 1;
 inline constexpr std::size_t kExperts = kTrendExpert + 1;
-
-// How far away the nearest class is, by the Euclidean and the Manhattan measure.
-using Reach = std::array<double, 2>;
 
 class LocalExperts {
  public:
@@ -26,10 +21,10 @@ class LocalExperts {
   void search(const ClassIndexes& trees, std::size_t classes, std::size_t width, Queries queries,
               std::span<const std::int32_t> selves);
 
-  // Writes [class][expert] for one of the queries: plain distances for the distance experts, and
-  // nothing for the trend.
-  Reach measure(const Matrix& points, const Targets& targets, std::size_t query,
-                const double* point, double* scores);
+  // Writes [class][expert] for one of the queries, but nothing for the trend. Returns its reach:
+  // how far away the nearest class's rows are.
+  double measure(const Matrix& points, const Targets& targets, std::size_t query,
+                 const double* point, double* scores);
 
   // Every row that the search found of one class, nearest first.
   std::span<const Neighbor> found(std::size_t query, std::size_t label) const {
@@ -44,8 +39,8 @@ class LocalExperts {
     std::size_t used;  // One fewer than the class has, so that queries match left-out rows.
   };
 
-  Reach measure_class(const Matrix& points, std::span<const Neighbor> rows, const double* point,
-                      double* scores);
+  double measure_class(const Matrix& points, std::span<const Neighbor> rows, const double* point,
+                       double* scores);
   void fit_ridge(const Matrix& points, const Targets& targets, const double* point, double* scores);
 
   Table<Neighbor> of_class_;
