@@ -43,6 +43,9 @@ def as_rows(X: Any) -> Rows:
     elif type(X) is np.ndarray and X.dtype.kind in "iub":
         X = X.astype(np.float64)
     if not is_plain(X):
+        head = X.head(1).to_numpy() if is_frame(X) else X
+        if isinstance(head, np.ndarray) and head.dtype.kind in "mM":
+            raise TypeError("X holds dates or durations; convert them to numbers")
         X = check_array(X, dtype=list(_FLOATS), ensure_all_finite=False, input_name="X")
         X = X if is_plain(X) else np.array(X, np.float64)
     rows: Rows = X
@@ -77,6 +80,8 @@ def _is_text(labels: Array) -> bool:
 def as_labels(y: Any) -> Array:
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None")
+    if isinstance(y, np.ma.MaskedArray) and np.any(y.mask):
+        raise ValueError("y has missing labels: masked values")
     if type(y) is not np.ndarray or y.ndim != 1:
         given, y = y, column_or_1d(np.asarray(y), warn=True)
         if isinstance(given, list | tuple) and y.dtype.kind == "U":

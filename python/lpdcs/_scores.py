@@ -23,7 +23,7 @@ def oracle_score(pool: Any, X: Any, y: Any) -> float:
     if not is_fitted(pool):
         raise ValueError("oracle_score needs a fitted pool")
     X, target = X if is_frame(X) or hasattr(X, "tocsr") else as_rows(X), as_target(y)
-    panel = Panel(pool, X, target.classes)
+    panel = Panel(pool, X, target)
     truth = panel.classes.searchsorted(target.classes)[target.indices]
     covered = sum(
         (panel.labels(take_rows(X, rows)) == truth[rows, None]).any(axis=1).sum()

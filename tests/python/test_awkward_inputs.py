@@ -103,6 +103,7 @@ def test_labels_come_back_as_given(make_classifier, tmp_path):
         ([0, np.nan, 1, 0], "NaN"),
         ([0, None, 1, 0], "missing labels"),
         ([0.5, 1.5, 2.25, 0], "continuous"),
+        (np.ma.masked_equal([0, 1, 2, 0], 2), "missing labels"),
         ([0, 1, 0], "3 labels"),
     ],
 )

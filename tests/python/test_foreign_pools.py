@@ -213,12 +213,29 @@ def test_space_moves_the_regions_but_not_the_members(space):
 
 
 @pytest.mark.parametrize("kind", [Logistic, GaussianNB])
-def test_classes_are_the_union(kind, make_selector):
+@pytest.mark.parametrize(("names", "unseen"), [(NAMES, 1), (np.arange(3), 2)])
+def test_classes_are_the_union(kind, names, unseen, make_selector):
     X, y, Q = overlapping(classes=3)
-    member = kind().fit(X[y != 1], NAMES[y[y != 1]])
-    model = make_selector(pool=[member], voting="soft").fit(X[y != 0], NAMES[y[y != 0]])
-    assert_array_equal(model.classes_, NAMES)
-    assert_allclose(model.predict_proba(Q), np.insert(member.predict_proba(Q), 1, 0, axis=1))
+    member = kind().fit(X[y != unseen], names[y[y != unseen]])
+    model = make_selector(pool=[member], voting="soft").fit(X[y != 0], names[y[y != 0]])
+    assert_array_equal(model.classes_, names)
+    assert_allclose(model.predict_proba(Q), np.insert(member.predict_proba(Q), unseen, 0, axis=1))
+
+
+def test_members_that_joined_an_ensemble_fitted_keep_their_labels():
+    X, y, Q = overlapping()
+    member = GaussianNB().fit(X, y + 1)
+    stack = ensemble.StackingClassifier([("a", member)], cv="prefit").fit(X, y + 1)
+    assert_array_equal(lpdcs.OLA(stack).fit(X, y + 1).predict(Q), member.predict(Q))
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_dates_are_measured_as_numbers(library):
+    days = np.r_[np.arange(10).astype("datetime64[D]"), np.datetime64("NaT")]
+    frame, y = library.DataFrame({"day": days.astype("datetime64[us]")}), np.arange(11) > 4
+    assert lpdcs.OLA(k=3).fit(frame, y).explain(frame[9:10])[0].neighbors.tolist() == [9, 8, 7]
+    with pytest.raises(TypeError, match="dates"):
+        lpdcs.LocalPoolClassifier().fit(frame, y)
 
 
 def test_members_without_probabilities(make_selector):
@@ -308,6 +325,7 @@ def unusable_pools():
     ]
 
 
+@pytest.mark.filterwarnings("ignore:X has feature names")
 @pytest.mark.parametrize(("pool", "reason"), unusable_pools())
 def test_an_unusable_pool_is_refused(pool, reason):
     X, y, _ = overlapping()

@@ -9,7 +9,7 @@ from sklearn.utils import _safe_indexing
 from .. import _core
 from .._input import Array, Floats, Target, as_labels, as_rows, is_frame
 from .copying import copy_member, is_copyable
-from .unpacking import Member, describe, unpack
+from .unpacking import describe, unpack
 
 CHUNK = 4096
 
@@ -26,15 +26,15 @@ def take_rows(X: Any, rows: slice | Array) -> Any:
 
 
 class Panel:
-    """The members of a fitted pool, checked against data like X with labels `known`."""
+    """The members of a fitted pool, checked against data like X with these labels."""
 
-    def __init__(self, pool: Any, X: Any, known: Array) -> None:
+    def __init__(self, pool: Any, X: Any, target: Target) -> None:
         self.steps, ensemble, self.members = unpack(pool)
         seen = self._transform(take_rows(X, slice(0, 1))) if self.steps else X
         shape: Any = getattr(seen, "shape", ())
         self.width = int(shape[1]) if len(shape) == 2 else 0
         self._check_columns(ensemble, seen)
-        self.classes = self._unite_classes(X, known)
+        self.classes = self._unite_classes(X, target)
 
     @cached_property
     def copies(self) -> list[_core.Member | None]:
@@ -79,12 +79,12 @@ class Panel:
 
         wanted = labels == _core.WANTED
         for at in np.flatnonzero(wanted.any(axis=0)).tolist():
-            member, asked = self.members[at], np.flatnonzero(wanted[:, at])
-            view = member.view(take_rows(X, asked))
+            asked = np.flatnonzero(wanted[:, at])
+            rows = take_rows(X, asked)
             if probabilities is not None:
-                probabilities[asked, at] = self._probabilities(at, view, len(asked))
+                probabilities[asked, at] = self._probabilities(at, rows, len(asked))
             if probabilities is None or by_predict:
-                labels[asked, at] = self._labels(at, view, len(asked))
+                labels[asked, at] = self._labels(at, rows, len(asked))
             else:
                 labels[asked, at] = probabilities[asked, at].argmax(axis=1)
 
@@ -99,9 +99,9 @@ class Panel:
             X = step.transform(X)
         return X
 
-    def _labels(self, at: int, view: Any, count: int) -> Array:
+    def _labels(self, at: int, rows: Any, count: int) -> Array:
         member = self.members[at]
-        said = member.decode(member.estimator.predict(view))
+        said = member.predict(rows)
         if len(said) != count:
             raise ValueError(f"{describe(at, member)} gave {len(said)} labels for {count} rows")
         indices = np.minimum(self.classes.searchsorted(said), len(self.classes) - 1)
@@ -110,11 +110,11 @@ class Panel:
             raise ValueError(f"{describe(at, member)} predicted {unknown[0]!r}, which is no class")
         return np.asarray(indices)
 
-    def _probabilities(self, at: int, view: Any, count: int) -> Floats:
+    def _probabilities(self, at: int, rows: Any, count: int) -> Floats:
         member = self.members[at]
         own = member.classes()
         columns = np.arange(len(self.classes)) if own is None else self.classes.searchsorted(own)
-        said = np.asarray(member.estimator.predict_proba(view))
+        said = np.asarray(member.estimator.predict_proba(member.view(rows)))
         if said.shape != (count, len(columns)):
             raise ValueError(
                 f"{describe(at, member)} gave probabilities of shape {said.shape}, "
@@ -124,30 +124,39 @@ class Panel:
         aligned[:, columns] = said
         return aligned
 
-    def _unite_classes(self, X: Any, known: Array) -> Array:
-        def classes_of(member: Member) -> list[Any]:
+    def _unite_classes(self, X: Any, target: Target) -> Array:
+        theirs: set[Any] = set()
+        for member in self.members:
             own = member.classes()
-            if own is None:
-                own = member.decode(member.estimator.predict(member.view(self._transform(X))))
-            return list(own)
-
-        theirs = {label for member in self.members for label in classes_of(member)}
-        ours = set(known)
+            theirs.update(member.predict(self._transform(X)) if own is None else own)
+        known, ours = target.classes, set(target.classes)
         if theirs <= ours:
             return known
         extra = np.unique(as_labels(np.array([*theirs], object)))
-        looks_encoded = theirs == set(range(len(ours)))
         if (
-            looks_encoded
-            or (extra.dtype.kind in "OSU") != (known.dtype.kind in "OSU")
+            (extra.dtype.kind in "OSU") != (known.dtype.kind in "OSU")
             or (len(ours) > 1 and len(theirs) > 1 and theirs.isdisjoint(ours))
+            or (theirs == set(range(len(ours))) and self._answers_in_codes(X, target))
         ):
             raise ValueError(
                 f"the pool's labels {extra[:10].tolist()} do not match those of y, "
                 f"{known[:10].tolist()}. If the members come from an ensemble's estimators_, "
                 "pass the ensemble itself: it holds their label coding"
             )
-        return np.union1d(known, extra)
+        united = np.union1d(known, extra)
+        return (
+            united.astype(known.dtype) if set(united.astype(known.dtype)) == set(united) else united
+        )
+
+    def _answers_in_codes(self, X: Any, target: Target) -> bool:
+        """Whether the answers 0, 1, ... fit y no worse as positions among its classes."""
+        labels = target.classes[target.indices]
+        rows = np.flatnonzero(np.isin(labels, np.arange(len(target.classes))))[:CHUNK]
+        if len(rows) == 0:
+            return False
+        seen = self._transform(take_rows(X, rows))
+        said = np.array([member.predict(seen) for member in self.members])
+        return bool((said == target.indices[rows]).sum() >= (said == labels[rows]).sum())
 
     def _check_columns(self, ensemble: Any, seen: Any) -> None:
         """Make the checks that the copied members would have made themselves."""

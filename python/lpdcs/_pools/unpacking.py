@@ -29,6 +29,9 @@ class Member:
         own = getattr(self.estimator, "classes_", None)
         return None if own is None else self.decode(own)
 
+    def predict(self, X: Any) -> Array:
+        return self.decode(self.estimator.predict(self.view(X)))
+
     def view(self, X: Any) -> Any:
         if self.takes_array and not hasattr(X, "tocsr"):
             X = np.asarray(X)
@@ -45,7 +48,15 @@ def members_of(ensemble: Any) -> list[Member] | None:
     if isinstance(ensemble, known.AdaBoostClassifier):
         return [Member(member, takes_array=True) for member in ensemble.estimators_]
     if isinstance(ensemble, known.VotingClassifier | known.StackingClassifier):
-        return [Member(thawed(member), coding=ensemble.classes_) for member in ensemble.estimators_]
+        # Those that the ensemble trained answer in codes; those that came fitted keep their labels.
+        codes = list(range(len(ensemble.classes_)))
+        return [
+            Member(
+                m,
+                coding=ensemble.classes_ if list(getattr(m, "classes_", codes)) == codes else None,
+            )
+            for m in map(thawed, ensemble.estimators_)
+        ]
     forests = known.RandomForestClassifier | known.ExtraTreesClassifier
     if not isinstance(ensemble, forests | known.BaggingClassifier):
         return None

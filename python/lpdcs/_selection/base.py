@@ -9,13 +9,13 @@ import numpy as np
 from .. import _core
 from .._classifier import Classifier
 from .._editing import Filter
-from .._input import Array, Rows, Target, is_frame
+from .._input import Array, Rows, Target, as_rows, is_frame
 from .._parameters import N_JOBS, RANDOM_STATE, SCALE, VERBOSE, param, with_parameters
 from .._pools.native import NativePool, PerceptronPool
-from .._pools.panel import Panel, row_count, take_rows
+from .._pools.panel import Panel, take_rows
 from .._pools.training import clone_unless_fitted, is_fitted, split_rows, trained
 from .._runtime import Host, Run, draw_seed
-from .space import FrameLayout, FrameSpace, fit_space, has_gaps, has_text, map_to_space
+from .space import FrameLayout, FrameSpace, fit_space, map_to_space, needs_space
 
 
 @with_parameters
@@ -118,33 +118,25 @@ class Selector(Classifier):
         share = self._dsel_share(trains_ours)
         y = target.classes[target.indices]
 
-        self._space = self._choose_space(X, y, trains_ours, seed)
-        if self._space is None:
-            points = self._training_rows(X)
-        else:
-            self._learn_columns(X)
-            points = map_to_space(self._space, X)
-        if not len(points) == len(y) == (len(y) if self._space is None else row_count(X)):
+        points = self._fit_space(X, y, trains_ours, seed)
+        if len(points) != len(y):
             raise ValueError(f"X has {len(points)} rows, but y has {len(y)} labels")
         self._members_read_points = trains_ours
         self._layout = FrameLayout(X) if is_frame(X) else None
         X = self._for_members(X, points)
 
-        numbers = np.arange(len(y))
-        if share is None or is_fitted(pool, X):
-            self.pool_ = trained(pool, X, y, seed, run)
-        else:
-            for_pool, numbers = split_rows(target, share, seed)
-            self.pool_ = trained(pool, take_rows(X, for_pool), y[for_pool], seed, run)
+        numbers = self._train_pool(pool, X, target, share, seed, run)
+        if len(numbers) < len(y):
             X, points = take_rows(X, numbers), points[numbers]
 
-        panel = Panel(self.pool_, X, target.classes)
+        target = Target(target.classes, target.indices[numbers])
+        panel = Panel(self.pool_, X, target)
         if self._space is None and is_frame(X) and not any(panel.copies) and not panel.steps:
             # Such members may handle gaps that come only later.
             self._space = FrameSpace(X)
         direct = (self._space is None or trains_ours) and not panel.steps
         self._panel = None if direct and all(panel.copies) else panel
-        in_union = panel.classes.searchsorted(target.classes)[target.indices[numbers]]
+        in_union = panel.classes.searchsorted(target.classes)[target.indices]
         host = self._fit_callbacks(seed) | self._asking(X, by_predict=True)
         model = _core.fit_selection(
             panel.for_engine(points.shape[1], with_copies=direct),
@@ -164,6 +156,17 @@ class Selector(Classifier):
             return super()._predict_values(row, values)
         return self.predict(row[None] if self._layout is None else self._layout.frame(values))[0]
 
+    def _train_pool(
+        self, pool: Any, X: Any, target: Target, share: float | None, seed: int, run: Run
+    ) -> Array:
+        """Set `pool_`, and return the rows of the selection set."""
+        for_pool = for_selection = np.arange(len(target.indices))
+        if share is not None and not is_fitted(pool, X):
+            for_pool, for_selection = split_rows(target, share, seed)
+        y = target.classes[target.indices[for_pool]]
+        self.pool_ = trained(pool, take_rows(X, for_pool), y, seed, run)
+        return for_selection
+
     def _dsel_share(self, trains_ours: bool) -> float | None:
         size: Any = self.dsel_size
         if size is None or (isinstance(size, str) and size == "auto"):
@@ -172,12 +175,17 @@ class Selector(Classifier):
             raise ValueError(f"dsel_size must be 'auto', None or between 0 and 1, got {size!r}")
         return float(size)
 
-    def _choose_space(self, X: Any, y: Any, trains_ours: bool, seed: int) -> Any:
+    def _fit_space(self, X: Any, y: Array, trains_ours: bool, seed: int) -> Rows:
+        """Set `_space`, and return X in it."""
+        self._space = None
+        if self.space is None and not is_frame(X):
+            return self._training_rows(X)
+        self._learn_columns(X)
         if self.space is not None:
-            return fit_space(self.space, X, y, seed)
-        if is_frame(X) and X.shape[0] and (has_text(X) or (not trains_ours and has_gaps(X))):
-            return FrameSpace(X)
-        return None
+            self._space = fit_space(self.space, X, y, seed)
+        elif X.shape[0] and needs_space(X, gaps_count=not trains_ours):
+            self._space = FrameSpace(X)
+        return as_rows(X) if self._space is None else map_to_space(self._space, X)
 
     def _for_members(self, X: Any, points: Rows) -> Any:
         is_raw = is_frame(X) or type(X) is np.ndarray or self._space is not None
@@ -202,8 +210,6 @@ class Selector(Classifier):
         else:
             self._check_columns(X)
             points = map_to_space(self._space, X)
-            if len(points) != row_count(X):
-                raise ValueError(f"space gave {len(points)} rows for the {row_count(X)} of X")
         asking = self._asking(self._for_members(X, points), by_predict=False)
         return points, self._query_callbacks() | asking
 

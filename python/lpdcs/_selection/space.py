@@ -4,28 +4,51 @@ from typing import Any
 
 import numpy as np
 
-from .._input import Array, Rows, as_rows
+from .._input import Array, Floats, Rows, as_rows
+from .._pools.panel import row_count
 from .._pools.training import is_fitted, seeded
 
 _MAX_CATEGORIES = 100
 
 
-def _is_numeric(frame: Any, at: int) -> bool:
-    column = frame.iloc[:, at] if hasattr(frame, "iloc") else frame[:, at]
-    values = column.dropna() if hasattr(column, "dropna") else column.drop_nulls()
+def _cells(column: Any) -> tuple[Array, Array]:
+    """Where a pandas or Polars column has values, and those values."""
+    present = ~np.asarray(column.isna() if hasattr(column, "isna") else column.is_null(), bool)
+    return present, np.asarray(column.to_numpy())[present]
+
+
+def _numbers(column: Any) -> Floats:
+    present, values = _cells(column)
+    if values.dtype.kind in "mM":
+        values = values.astype(f"{values.dtype.kind}8[ms]")
+    numbers = np.full(len(present), np.nan)
+    numbers[present] = values.astype(np.float64)
+    return numbers
+
+
+def _words(column: Any) -> Array:
+    present, values = _cells(column)
+    words = np.full(len(present), None, object)
+    words[present] = values.astype(str)
+    return words
+
+
+def _is_numeric(column: Any) -> bool:
+    values = _cells(column)[1]
     try:
-        np.asarray(values.to_numpy(), np.float64)
+        if values.dtype.kind in "OSU":
+            values.astype(np.float64)
     except (TypeError, ValueError):
         return False
     return True
 
 
-def has_text(frame: Any) -> bool:
-    return not all(_is_numeric(frame, at) for at in range(frame.shape[1]))
-
-
-def has_gaps(frame: Any) -> bool:
-    return bool(np.isnan(as_rows(frame)).any())
+def needs_space(frame: Any, gaps_count: bool) -> bool:
+    """Whether a frame has text or dates, or gaps if those count."""
+    columns = [frame[name] for name in frame.columns]
+    if any(not _is_numeric(column) or column.to_numpy().dtype.kind in "mM" for column in columns):
+        return True
+    return gaps_count and bool(np.isnan(as_rows(frame)).any())
 
 
 class FrameLayout:
@@ -48,7 +71,8 @@ class FrameSpace:
         from sklearn.impute import SimpleImputer
         from sklearn.preprocessing import OneHotEncoder
 
-        self.numeric = [name for at, name in enumerate(frame.columns) if _is_numeric(frame, at)]
+        self.is_plain = not needs_space(frame, gaps_count=False)
+        self.numeric = [name for name in frame.columns if _is_numeric(frame[name])]
         self.text = [name for name in frame.columns if name not in self.numeric]
         if self.numeric:
             imputer = SimpleImputer(strategy="median", keep_empty_features=True)
@@ -72,13 +96,13 @@ class FrameSpace:
             parts.append(self.encoder.transform(self._words(frame)))
         return np.hstack(parts)
 
-    def _numbers(self, frame: Any) -> Rows:
-        return as_rows(frame[self.numeric] if self.text else frame).astype(np.float64)
+    def _numbers(self, frame: Any) -> Array:
+        if self.is_plain:
+            return as_rows(frame).astype(np.float64)
+        return np.column_stack([_numbers(frame[name]) for name in self.numeric])
 
     def _words(self, frame: Any) -> Array:
-        words = np.asarray(frame[self.text].to_numpy(), object).astype(str)
-        # None, NaN and pandas's NA are all the same gap.
-        return np.where(np.isin(words, ["None", "nan", "<NA>", "NaT"]), "", words)
+        return np.column_stack([_words(frame[name]) for name in self.text])
 
 
 def fit_space(space: Any, X: Any, y: Array, seed: int) -> Any:
@@ -93,4 +117,7 @@ def fit_space(space: Any, X: Any, y: Array, seed: int) -> Any:
 
 def map_to_space(space: Any, X: Any) -> Rows:
     mapped = space.transform(X) if hasattr(space, "transform") else space(X)
-    return as_rows(mapped.toarray() if hasattr(mapped, "toarray") else mapped)
+    points = as_rows(mapped.toarray() if hasattr(mapped, "toarray") else mapped)
+    if len(points) != row_count(X):
+        raise ValueError(f"space gave {len(points)} rows for the {row_count(X)} of X")
+    return points
