@@ -38,6 +38,7 @@ plugins:
             docstring_style: numpy
             docstring_section_style: list
             docstring_options: { warn_unknown_params: false, warn_missing_types: false }
+            members: false
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false

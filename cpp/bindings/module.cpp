@@ -22,11 +22,9 @@ void translate_file_error(
 PYBIND11_MODULE(_core, module) {
   using namespace lpdcs;
   py::register_local_exception_translator(translate_file_error);
-  module.def("available_kernels", available_kernels,
-             "The SIMD kernels this processor can run, fastest first.");
-  module.def("active_kernel", active_kernel, "The kernel in use. All give the same results.");
-  module.def("use_kernel", use_kernel, py::arg("name"),
-             "Switch the whole process to a kernel, for tests and benchmarks.");
+  module.def("available_kernels", available_kernels);
+  module.def("active_kernel", active_kernel);
+  module.def("use_kernel", use_kernel, py::arg("name"));
 
   py::class_<Labels>(module, "Labels")
       .def(py::init(

@@ -5,9 +5,9 @@ from importlib.metadata import version
 from . import datasets, diversity, plot
 from ._adaptive import AdaptiveLocalPoolClassifier
 from ._classifier import Classifier
-from ._core import active_kernel, available_kernels, use_kernel
 from ._editing import ENNFilter, RNGFilter, kdn
 from ._explanation import Explanation, Explanations, Hyperplane
+from ._kernels import active_kernel, available_kernels, use_kernel
 from ._loading import load
 from ._local_pool import LocalPoolClassifier
 from ._neighbors import KDTree

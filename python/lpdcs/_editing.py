@@ -1,14 +1,15 @@
 """Instance hardness, and the filters that remove noisy rows."""
 
+import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import Tags, _safe_indexing
+from sklearn.utils import Tags
 
 from . import _core
 from ._estimator import Estimator
-from ._input import Floats, as_rows, as_target
+from ._input import Floats, as_rows, as_target, row_count, take_rows
 from ._parameters import N_JOBS, param, with_parameters
 from ._runtime import Run, thread_count
 
@@ -39,7 +40,9 @@ class Filter(Estimator):
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         """The kept rows of X and y, in their order and their own container types."""
         kept = self.fit(X, y).sample_indices_
-        return _safe_indexing(X, kept), _safe_indexing(y, kept)
+        if len(kept) == row_count(X):
+            return copy.copy(X), copy.copy(y)
+        return take_rows(X, kept), take_rows(y, kept)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,5 +1,6 @@
 """The caller's X and y, as the engine reads them. The engine itself refuses NaN and infinity."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -50,6 +51,21 @@ def as_rows(X: Any) -> Rows:
         X = X if is_plain(X) else np.array(X, np.float64)
     rows: Rows = X
     return rows
+
+
+def row_count(X: Any) -> int:
+    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+
+
+def take_rows(X: Any, rows: slice | Array) -> Any:
+    """Some rows, ascending, in X's own kind of container."""
+    if not isinstance(rows, slice) and len(rows) == row_count(X):
+        return X
+    if isinstance(X, Sequence) and not isinstance(rows, slice):
+        return [X[row] for row in rows]
+    if hasattr(X, "tocsr"):
+        return X.tocsr()[rows]
+    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
 
 
 def encode_text(text: Any) -> bytes:

@@ -7,10 +7,10 @@ from sklearn.base import clone
 from sklearn.utils import check_consistent_length, gen_batches
 
 from ._explanation import Explanation
-from ._input import as_labels, as_rows, as_target, is_frame
+from ._input import as_labels, as_rows, as_target, is_frame, take_rows
 from ._local_pool import LocalPoolClassifier
 from ._pools.native import SGHPool
-from ._pools.panel import CHUNK, Panel, take_rows
+from ._pools.panel import CHUNK, Panel
 from ._pools.training import is_fitted, thawed
 
 

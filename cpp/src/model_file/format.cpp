@@ -120,12 +120,12 @@ void write_model(Writer& writer, const Model& model) {
   }
 }
 
-template <class Lazy>
+template <class Fitted>
 std::shared_ptr<const Classifier> read_state(Reader& reader, const Classes& classes) {
-  typename Lazy::State state;
+  typename Fitted::State state;
   transfer(reader, state);
   state.targets.classes = classes.names.size();
-  return std::make_shared<Lazy>(std::move(state), Run{});
+  return std::make_shared<Fitted>(std::move(state), Run{});
 }
 
 std::shared_ptr<const Classifier> read_selector(Reader& reader, const Classes& classes) {

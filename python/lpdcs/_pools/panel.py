@@ -4,25 +4,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sklearn.utils import _safe_indexing
 
 from .. import _core
-from .._input import Array, Floats, Target, as_labels, as_rows, is_frame
+from .._input import Array, Floats, Target, as_labels, as_rows, is_frame, row_count, take_rows
 from .copying import copy_member, is_copyable
 from .unpacking import describe, unpack
 
 CHUNK = 4096
-
-
-def row_count(X: Any) -> int:
-    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
-
-
-def take_rows(X: Any, rows: slice | Array) -> Any:
-    whole = rows == slice(0, row_count(X)) if isinstance(rows, slice) else len(rows) == row_count(X)
-    if whole:
-        return X
-    return X[rows] if isinstance(X, np.ndarray) else _safe_indexing(X, rows)
 
 
 class Panel:

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
-from .._input import Array, Target
+from .._input import Array, Target, take_rows
 from .._runtime import Run
 from .native import NativePool
 
@@ -35,7 +34,7 @@ def is_fitted(estimator: Any, X: Any = None) -> bool:
     if not hasattr(estimator, "__sklearn_tags__"):
         try:
             if X is not None:
-                (getattr(estimator, "predict", None) or estimator.transform)(_safe_indexing(X, [0]))
+                (getattr(estimator, "predict", None) or estimator.transform)(take_rows(X, slice(1)))
         except Exception:
             return False
         return True

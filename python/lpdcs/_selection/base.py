@@ -1,18 +1,20 @@
 """The parameters and the flow that all pool-based classifiers share."""
 
+import copy
 from dataclasses import KW_ONLY
 from numbers import Real
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from .. import _core
 from .._classifier import Classifier
 from .._editing import Filter
-from .._input import Array, Rows, Target, as_rows, is_frame
+from .._input import Array, Rows, Target, as_rows, is_frame, take_rows
 from .._parameters import N_JOBS, RANDOM_STATE, SCALE, VERBOSE, param, with_parameters
 from .._pools.native import NativePool, PerceptronPool
-from .._pools.panel import Panel, take_rows
+from .._pools.panel import Panel
 from .._pools.training import clone_unless_fitted, is_fitted, split_rows, trained
 from .._runtime import Host, Run, draw_seed
 from .space import FrameLayout, FrameSpace, fit_space, map_to_space, needs_space
@@ -86,10 +88,11 @@ class Selector(Classifier):
     verbose: bool = param(default=False, doc=VERBOSE)
 
     def __sklearn_clone__(self) -> Self:
-        parameters = self.get_params(deep=False).items()
-        fresh = type(self)(**{name: clone_unless_fitted(value) for name, value in parameters})
-        if hasattr(self, "_metadata_request"):
-            fresh._metadata_request = clone_unless_fitted(self._metadata_request)
+        """As `clone` does, except that a fitted pool, space or meta-classifier stays fitted."""
+        parameters, hollow = self.get_params(deep=False), copy.copy(self)
+        hollow.__dict__.update(dict.fromkeys(parameters))
+        fresh: Self = BaseEstimator.__sklearn_clone__(hollow)
+        fresh.__dict__.update({k: clone_unless_fitted(value) for k, value in parameters.items()})
         return fresh
 
     def _options(self) -> dict[str, Any]:

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._input import Array, Floats, Rows, as_rows
-from .._pools.panel import row_count
+from .._input import Array, Floats, Rows, as_rows, row_count
 from .._pools.training import is_fitted, seeded
 
 _MAX_CATEGORIES = 100
