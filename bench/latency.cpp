@@ -41,10 +41,12 @@ Data read(const char* path) {
 
   Data data;
   std::array<std::vector<Eigen::Index>, 2> parts;
-  for (Eigen::Index row = 0; row < rows.rows(); ++row)
+  for (Eigen::Index row = 0; row < rows.rows(); ++row) {
     parts.at(row % 4 == 3 ? 1 : 0).push_back(row);
-  for (const Eigen::Index row : parts[0])
+  }
+  for (const Eigen::Index row : parts[0]) {
     data.labels.push_back(static_cast<int>(table(row, width)));
+  }
   data.train = rows(parts[0], Eigen::indexing::all);
   data.queries = rows(parts[1], Eigen::indexing::all);
   return data;

@@ -49,8 +49,9 @@ std::optional<Rows> view_as(py::handle value, int dimensions) {
   constexpr auto kSize = static_cast<py::ssize_t>(sizeof(Scalar));
   const py::ssize_t down = array.strides()[0];
   const py::ssize_t across = array.strides()[dimensions - 1];
-  if ((reinterpret_cast<std::intptr_t>(array.data()) | down | across) % kSize != 0)
+  if ((reinterpret_cast<std::intptr_t>(array.data()) | down | across) % kSize != 0) {
     return std::nullopt;
+  }
   return Rows(static_cast<const Scalar*>(array.data()), dimensions == 1 ? 1 : array.shape()[0],
               array.shape()[dimensions - 1], down / kSize, across / kSize);
 }

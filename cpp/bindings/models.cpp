@@ -81,8 +81,9 @@ py::tuple to_tuple(const Explanation& why) {
                                  plane.positive, plane.neighborhood));
   }
   py::list neighborhoods;
-  for (const std::vector<std::int32_t>& rows : why.neighborhoods)
+  for (const std::vector<std::int32_t>& rows : why.neighborhoods) {
     neighborhoods.append(to_array(rows));
+  }
   return py::make_tuple(
       why.label, to_array(why.probabilities), name_of(why.route), to_array(why.neighbors),
       to_array(why.distances), why.hardness, column(why.members, &MemberReport::vote),

@@ -41,7 +41,8 @@ inline bool load_and_use(const std::string& bytes) {
   } catch (const std::invalid_argument&) {
     return false;
   }
-  if (lpdcs::Model::from_bytes(model->to_bytes()).class_count() != model->class_count())
+  if (lpdcs::Model::from_bytes(model->to_bytes()).class_count() != model->class_count()) {
     std::abort();
+  }
   return true;
 }

@@ -59,8 +59,9 @@ TEST(a_warm_query_allocates_nothing) {
     Problem queries(100, 3, classes, 1);
     queries.values[0] = 9;  // Deep inside one class, so that the first query takes every short cut.
     for (const lpdcs::Model& model : models) {
-      for (const std::size_t first : {0, 1})
+      for (const std::size_t first : {0, 1}) {
         CHECK(allocations_when_warm(model, queries, first) == 0);
+      }
     }
   }
 }

@@ -80,8 +80,9 @@ TEST(damage_past_the_checksum_is_harmless) {
     constexpr int kTrials = 200;
     for (int trial = 0; trial < kTrials; ++trial) {
       std::string bytes = good;
-      for (int hit = 0; hit < 3; ++hit)
+      for (int hit = 0; hit < 3; ++hit) {
         bytes[random() % bytes.size()] = static_cast<char>(random());
+      }
       accepted += load_and_use(resealed(bytes)) ? 1 : 0;
     }
     CHECK(accepted > 0 && accepted < kTrials);

@@ -100,8 +100,9 @@ class LocalPool::Pass {
     for (std::size_t row = 0; row < tile_.size(); ++row) {
       std::array<const Neighbor*, 2> next{memory_.of_class[2 * row],
                                           memory_.of_class[(2 * row) + 1]};
-      for (Neighbor& neighbor : memory_.nearest.row(row))
+      for (Neighbor& neighbor : memory_.nearest.row(row)) {
         neighbor = *next[*next[1] < *next[0] ? 1 : 0]++;
+      }
     }
   }
 
@@ -189,8 +190,9 @@ class LocalPool::Pass {
         requests.emplace_back(memory_.classes[hard][slot], first_list(hard) + slot);
       }
     }
-    if (!std::is_sorted(requests.begin(), requests.end()))
+    if (!std::is_sorted(requests.begin(), requests.end())) {
       std::sort(requests.begin(), requests.end());
+    }
     for (std::size_t first = 0; first < requests.size(); first += memory_.queries.size()) {
       const ClassIndex label = requests[first].first;
       memory_.queries.clear();

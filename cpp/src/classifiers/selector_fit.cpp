@@ -71,8 +71,9 @@ void record_answers(const PoolEngine& pool, const Rule& rule, bool keep_probabil
     for (; row < kept.size() && static_cast<std::size_t>(kept[row]) < end; ++row) {
       const std::size_t from = kept[row] - begin;
       std::copy_n(asked->labels[from], members, set.labels[row]);
-      if (keep_probabilities)
+      if (keep_probabilities) {
         std::copy_n(asked->probabilities[from], shares, set.probabilities[row]);
+      }
       write_sources(rule, asked->probabilities[from], beta, set, row);
     }
   };

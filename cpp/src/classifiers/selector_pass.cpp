@@ -32,8 +32,9 @@ struct PassMemory {
 
 bool all_equal(std::span<const ClassIndex> labels) {
   ClassIndex differences = 0;
-  for (const ClassIndex label : labels)
+  for (const ClassIndex label : labels) {
     differences = static_cast<ClassIndex>(differences | (label ^ labels[0]));
+  }
   return differences == 0;
 }
 

@@ -76,8 +76,9 @@ template <class T>
 void prefetch(std::span<const T> values) {
   constexpr std::size_t kPerLine = static_cast<std::size_t>(kCacheLine) / sizeof(T);
   constexpr std::size_t kMost = 8 * kPerLine;
-  for (std::size_t i = 0; i < values.size() && i < kMost; i += kPerLine)
+  for (std::size_t i = 0; i < values.size() && i < kMost; i += kPerLine) {
     __builtin_prefetch(&values[i]);
+  }
   __builtin_prefetch(&values.back());
 }
 

@@ -24,8 +24,9 @@ std::vector<double> kdn(const Index& index, const Targets& targets, std::int64_t
   index.for_each_neighborhood(others, run, "measuring hardness",
                               [&](std::int32_t row, std::span<const Neighbor> near) {
                                 std::size_t enemies = 0;
-                                for (const Neighbor& other : near)
+                                for (const Neighbor& other : near) {
                                   enemies += targets[other.row] != targets[row] ? 1 : 0;
+                                }
                                 hardness[row] = share(enemies);
                               });
   return hardness;

@@ -163,8 +163,9 @@ struct Shortlist {
         append<0>(ranking, distances, position, near);
     }
     if (ranking.tree.depth >= kUncachedDepth) {
-      for (std::size_t lane = 0; lane < kLeafRows; lane += 16)
+      for (std::size_t lane = 0; lane < kLeafRows; lane += 16) {
         __builtin_prefetch(ranking.tree.order + position + lane);
+      }
     }
     if (ranking.sorted_vectors != 0) tighten(ranking, sorted[ranking.k - 1]);
     if (count + kLeafRows > ranking.capacity) make_room(ranking);

@@ -35,8 +35,9 @@ std::uint32_t crc32(std::string_view bytes) {
     }
     crc = next;
   }
-  for (const char byte : bytes)
+  for (const char byte : bytes) {
     crc = (crc >> 8) ^ kCrcTables[0][static_cast<std::uint8_t>(crc ^ byte)];
+  }
   return ~crc;
 }
 

@@ -150,8 +150,9 @@ void answer_walks(std::span<TreeWalk> walks) {
       count += walk->node->feature >= 0 ? 1 : 0;
     }
   }
-  for (const TreeWalk& walk : walks)
+  for (const TreeWalk& walk : walks) {
     *walk.label = answer_leaf(*walk.tree, *walk.node, walk.probabilities);
+  }
 }
 
 ClassIndex answer_row(const Member& member, std::span<const double> row, std::size_t classes,

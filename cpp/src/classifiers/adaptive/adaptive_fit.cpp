@@ -23,8 +23,9 @@ void check(const AdaptiveOptions& options, const std::vector<std::size_t>& sizes
   require(std::count(sizes.begin(), sizes.end(), 0) == 0, "every class needs a row");
   require(options.class_weight.empty() || options.class_weight.size() == sizes.size(),
           "class_weight needs one weight per class");
-  for (const double weight : options.class_weight)
+  for (const double weight : options.class_weight) {
     require_between("class_weight", weight, 0, kMaxMagnitude);
+  }
 }
 
 // The first rows of each class, up to one cap for all, so that rare classes stay whole.
@@ -49,8 +50,9 @@ Matrix gather(const Matrix& points, std::span<const std::int32_t> rows, const Ru
   Matrix gathered(rows.size(), points.width);
   parallel_for(run, "reading rows", rows.size(), rows_per_step(points.width),
                [&](std::size_t begin, std::size_t end) {
-                 for (std::size_t i = begin; i < end; ++i)
+                 for (std::size_t i = begin; i < end; ++i) {
                    std::copy_n(points[rows[i]], points.width, gathered[i]);
+                 }
                });
   return gathered;
 }
@@ -69,8 +71,9 @@ std::vector<double> starting_weights(const AdaptivePool::State& state) {
   std::vector<double> weights(points.width);
   for (std::size_t f = 0; f < points.width; ++f) {
     for (std::size_t row = 0; row < points.count && weights[f] == 0; ++row) {
-      if (std::abs(points[row][f]) > 0.5)
+      if (std::abs(points[row][f]) > 0.5) {
         weights[f] = state.options.scale ? 1 : state.scaler.deviation[f];
+      }
     }
   }
   const double largest = *std::max_element(weights.begin(), weights.end());
