@@ -134,9 +134,9 @@ std::shared_ptr<const Classifier> read_selector(Reader& reader, const Classes& c
   SelectionSet set;
   transfer_selection(reader, options, scaler, set);
   set.targets.classes = classes.names.size();
-  Pool pool(read_members(reader, 0), set.points.width, classes);
+  const Pool pool(read_members(reader, 0), set.points.width, classes);
   return std::make_shared<Selector>(
-      Selector::State{options, std::move(scaler), std::move(pool), std::move(set)}, Run{});
+      Selector::State{options, std::move(scaler), pool, std::move(set)}, Run{});
 }
 
 std::shared_ptr<const Classifier> read_classifier(Reader& reader, const Classes& classes) {
