@@ -26,13 +26,13 @@ def resident_bytes():
 
 
 def measure(make, rows, features, threads):
-    X, y = problem(rows + QUERIES, features)
+    X, y = problem(2_000_000 + QUERIES, features)  # Every size is part of one problem.
     X, y, Q = X[:rows], y[:rows], X[-QUERIES:]
     before = resident_bytes()
     model = make(n_jobs=threads)
-    fit = seconds(partial(model.fit, X, y), 3)
+    fit = seconds(partial(model.fit, X, y), 6)
     held = resident_bytes() - before
-    return fit, seconds(partial(model.predict, Q), 1) / QUERIES, held
+    return fit, seconds(partial(model.predict, Q), 3) / QUERIES, held
 
 
 def growth(_):

@@ -114,7 +114,7 @@ void Index::fill(Boxes boxes, Buffer<Real>& cells, const Run& run) {
       if (std::equal(low, low + width, high)) {
         identical_[level.first_node + node] |= 1U << (child % kFanOut);
         const std::span<std::int32_t> copies = rows_of(child, child_rows);
-        std::sort(copies.begin(), copies.end());
+        if (!std::is_sorted(copies.begin(), copies.end())) std::sort(copies.begin(), copies.end());
       }
     }
     boxes = std::move(parents);

@@ -11,7 +11,8 @@ namespace lpdcs {
 namespace {
 
 constexpr int kMostTieBreaks = 8;
-constexpr std::size_t kFewTies = 16;
+// Fewer rows than this are cheaper to search than to sort out.
+constexpr std::size_t kFewTies = 256;
 
 struct Key {
   double value;
@@ -20,21 +21,27 @@ struct Key {
   bool operator<(const Key& other) const { return value < other.value; }
 };
 
-// Moves the keys that pass to the front without branching, and returns the end of them.
+// Moves the keys that pass to the front without branching, and returns the end of them. It is
+// stable, so copies of a row stay in the order of their numbers.
 template <class Test>
-Key* partition(Key* first, Key* last, const Test& passes) {
-  for (Key* next = first; next != last; ++next) {
-    const Key key = *next;
-    *next = *first;
-    *first = key;
-    first += passes(key.value) ? 1 : 0;
+Key* partition(Key* first, const Key* last, Key* spare, const Test& passes) {
+  const std::ptrdiff_t size = last - first;
+  std::ptrdiff_t passed = 0;
+  for (std::ptrdiff_t i = 0; i < size; ++i) {
+    // Field by field: a whole key read back from narrower stores stalls the processor.
+    const double value = first[i].value;
+    const std::int32_t row = first[i].row;
+    spare[i - passed] = {value, row};
+    first[passed] = {value, row};
+    passed += static_cast<std::ptrdiff_t>(passes(value));
   }
-  return first;
+  std::copy_n(spare, size - passed, first + passed);
+  return first + passed;
 }
 
 // As std::nth_element, which mispredicts every other comparison. If equal values straddle
 // `middle`, it returns them all.
-std::span<Key> split_at(Key* first, Key* middle, Key* last) {
+std::span<Key> split_at(Key* first, Key* middle, Key* last, Key* spare) {
   constexpr std::ptrdiff_t kSample = 15;
   constexpr int kMostRounds = 64;
   for (int round = 0; first < middle && middle < last; ++round) {
@@ -53,9 +60,9 @@ std::span<Key> split_at(Key* first, Key* middle, Key* last) {
       const auto [low, high] = std::minmax(first->value, last[-1].value);
       pivot = std::max(low, std::min(high, first[size / 2].value));
     }
-    Key* cut = partition(first, last, [pivot](double value) { return value < pivot; });
+    Key* cut = partition(first, last, spare, [pivot](double value) { return value < pivot; });
     if (cut == first) {
-      cut = partition(first, last, [pivot](double value) { return value <= pivot; });
+      cut = partition(first, last, spare, [pivot](double value) { return value <= pivot; });
       if (middle < cut) return {first, cut};
     }
     (middle < cut ? last : first) = cut;
@@ -72,8 +79,9 @@ class Splitter {
         sums_(points.width),
         squares_(points.width) {}
 
-  // Returns the size of the first part.
-  std::size_t split(std::span<Key> keys) {
+  // Returns the size of the first part, or 0 if the rows are all the same. `spare` has room for
+  // them.
+  std::size_t split(std::span<Key> keys, Key* spare) {
     std::size_t unit = leaf_rows_;
     while (unit * fan_out_ < keys.size()) unit *= fan_out_;
     const std::size_t first_part = divide_up(keys.size(), unit) / 2 * unit;
@@ -81,25 +89,25 @@ class Splitter {
     // Rows that tie at the cut are split by their next feature, which keeps copies together.
     Key* const middle = keys.data() + first_part;
     for (int depth = 0; depth < kMostTieBreaks && !keys.empty(); ++depth) {
-      std::size_t feature = widest_feature(keys, std::max<std::size_t>(keys.size() / 48, 4));
+      std::size_t feature = widest_feature(keys, std::max<std::size_t>(keys.size() / 32, 6));
       if (squares_[feature] <= 0) feature = widest_feature(keys, 1);
-      if (squares_[feature] <= 0) break;
+      if (squares_[feature] <= 0) return depth == 0 ? 0 : first_part;
       const double* column = points_[0] + feature;
       for (std::size_t i = 0; i < keys.size(); ++i) {
         __builtin_prefetch(column + (keys[std::min(i + 24, keys.size() - 1)].row * points_.width));
         keys[i].value = column[keys[i].row * points_.width];
       }
-      keys = split_at(keys.data(), middle, keys.data() + keys.size());
+      keys = split_at(keys.data(), middle, keys.data() + keys.size(), spare);
       if (keys.size() <= kFewTies) break;
     }
     return first_part;
   }
 
-  void split_fully(std::span<Key> keys) {
-    if (keys.size() <= leaf_rows_) return;
-    const std::size_t first_part = split(keys);
-    split_fully(keys.first(first_part));
-    split_fully(keys.subspan(first_part));
+  void split_fully(std::span<Key> keys, Key* spare) {
+    const std::size_t first_part = keys.size() > leaf_rows_ ? split(keys, spare) : 0;
+    if (first_part == 0) return;
+    split_fully(keys.first(first_part), spare);
+    split_fully(keys.subspan(first_part), spare);
   }
 
  private:
@@ -135,6 +143,7 @@ class Splitter {
 void order_spatially(const Matrix& points, std::span<std::int32_t> rows, std::size_t leaf_rows,
                      std::size_t fan_out, const Run& run) {
   Buffer<Key> keys(rows.size());
+  Buffer<Key> spares(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) keys[i].row = rows[i];
 
   // Large cells are split a level at a time, which shares them among threads.
@@ -144,11 +153,13 @@ void order_spatially(const Matrix& points, std::span<std::int32_t> rows, std::si
     std::vector<std::span<Key>> halves(2 * cells.size());
     parallel_for(run, "indexing", cells.size(), 1, [&](std::size_t cell, std::size_t /*end*/) {
       Splitter splitter(points, leaf_rows, fan_out);
+      Key* spare = spares.data() + (cells[cell].data() - keys.data());
       if (cells[cell].size() <= kSmallCell) {
-        splitter.split_fully(cells[cell]);
+        splitter.split_fully(cells[cell], spare);
         return;
       }
-      const std::size_t first_part = splitter.split(cells[cell]);
+      const std::size_t first_part = splitter.split(cells[cell], spare);
+      if (first_part == 0) return;
       halves[2 * cell] = cells[cell].first(first_part);
       halves[(2 * cell) + 1] = cells[cell].subspan(first_part);
     });
