@@ -62,6 +62,11 @@ def test_threads_change_nothing(n_jobs):
     check(X, X[:5], 9, n_jobs)
 
 
+def test_a_reordered_batch_keeps_its_rows():
+    X = np.random.default_rng(0).normal(size=(200_000, 3))
+    assert_array_equal(lpdcs.KDTree(X).query(X[:20_000], 2, n_jobs=2)[1][:, 0], np.arange(20_000))
+
+
 @pytest.mark.parametrize("values", [1, 3])
 def test_copies_are_not_all_compared(values):
     X = np.random.default_rng(0).integers(values, size=(300_000, 2)).astype(float)

@@ -81,6 +81,18 @@ def test_kernels_and_threads_change_nothing(make_classifier):
         assert_array_equal(results[-1], results[0])
 
 
+@pytest.mark.parametrize("classes", [2, 7])
+def test_a_large_fit_and_batch_equal_small_ones(classes):
+    """Large enough for threads to build whole classes, and for a batch to be reordered."""
+    X, y, Q = overlapping(180_000, 3, classes, queries=3000)
+    for model in (lpdcs.LocalPoolClassifier(region="knne"), SELECTORS["FireDESClassifier"]()):
+        model.fit(X, y)
+        expected = [model.predict_proba(part) for part in np.split(Q, 20)]
+        assert_array_equal(
+            model.set_params(n_jobs=2).fit(X, y).predict_proba(Q), np.vstack(expected)
+        )
+
+
 @pytest.mark.parametrize("metric", ["Q", "ratio"])
 @pytest.mark.parametrize("sign", [1, -1])
 def test_des_knn_diversity(metric, sign, problem):

@@ -13,11 +13,27 @@ struct Found {
 }  // namespace
 
 ClassIndexes::ClassIndexes(const Matrix& points, const Targets& targets, const Run& run) {
-  trees_.reserve(targets.classes);
-  for (std::vector<std::int32_t>& rows : targets.rows_by_class()) {
-    if (!rows.empty()) ++populated_;
-    trees_.emplace_back(points, std::move(rows), run);
+  std::vector<std::vector<std::int32_t>> rows = targets.rows_by_class();
+  std::size_t largest = 0;
+  for (const std::vector<std::int32_t>& of_class : rows) {
+    largest = std::max(largest, of_class.size());
+    if (!of_class.empty()) ++populated_;
   }
+  trees_.assign(rows.size(), Index(points, {}, run));
+
+  // Threads take whole classes, unless one class would keep the others waiting.
+  constexpr std::size_t kWorthThreads = 16384;
+  if (points.count < kWorthThreads || run.threads == 1 ||
+      4 * largest * run.threads > 5 * points.count) {
+    for (std::size_t label = 0; label < rows.size(); ++label)
+      trees_[label] = Index(points, std::move(rows[label]), run);
+    return;
+  }
+  Job job(run, "indexing", rows.size());
+  const Run alone{.progress = [&job](const char*, std::size_t, std::size_t) { job.checkpoint(); }};
+  job.execute(1, [&](std::size_t label, std::size_t /*end*/) {
+    trees_[label] = Index(points, std::move(rows[label]), alone);
+  });
 }
 
 void ClassIndexes::search_equally(Queries queries, std::size_t k, Table<Neighbor>& out) const {

@@ -201,17 +201,22 @@ Pool train_perceptrons(const Rows& rows, const Labels& labels, const PerceptronO
 
   std::vector<Member> members(options.n_estimators);
   Job job(run, "training Perceptrons", members.size());
-  job.execute(1, [&](std::size_t member, std::size_t /*end*/) {
+  const auto train = [&](std::size_t member, Matrix& drawn) {
     Random random(options.seed);
     std::vector<Draw> sample = draw_sample(by_class, all, options.sampling, random.mix(member));
-    Matrix drawn;
     gather(points, sample, drawn);
     Perceptron perceptron(drawn, classes.size());
     if (classes.size() > 1) {
       perceptron.train(sample, job);
       perceptron.calibrate(std::span(sample).first(std::min(sample.size(), kCalibrationRows)));
     }
-    members[member] = perceptron.member(scaler, classes);
+    return perceptron.member(scaler, classes);
+  };
+  // Several members share one buffer, since fresh pages can cost more than the training does.
+  const std::size_t together = divide_up(members.size(), 5 * static_cast<std::size_t>(run.threads));
+  job.execute(together, [&](std::size_t begin, std::size_t end) {
+    Matrix drawn;
+    for (std::size_t member = begin; member < end; ++member) members[member] = train(member, drawn);
   });
   return {std::move(members), points.width, labels.classes()};
 }
