@@ -25,8 +25,9 @@ ClassIndexes::ClassIndexes(const Matrix& points, const Targets& targets, const R
   constexpr std::size_t kWorthThreads = 16384;
   if (points.count < kWorthThreads || run.threads == 1 ||
       4 * largest * run.threads > 5 * points.count) {
-    for (std::size_t label = 0; label < rows.size(); ++label)
+    for (std::size_t label = 0; label < rows.size(); ++label) {
       trees_[label] = Index(points, std::move(rows[label]), run);
+    }
     return;
   }
   Job job(run, "indexing", rows.size());
