@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from ._estimator import Estimator
+from ._estimator import Estimator, check_names
 from ._explanation import Explanation, Explanations
 from ._input import Array, Floats, Rows, Target, as_rows, as_target, encode_text, is_frame
 from ._runtime import FEW_ROWS, Host, Run, running
@@ -124,13 +124,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         row = np.asanyarray(values)
         if row.ndim != 1:
             raise ValueError(f"predict_one takes one 1-D row, got shape {row.shape}")
-        names = getattr(self, "feature_names_in_", np.empty(0)).tolist()
-        keys = list(x.keys()) if hasattr(x, "keys") else []
-        if names and keys and isinstance(keys[0], str) and keys != names:
-            raise ValueError(
-                "The feature names should match those that were passed during fit, in the same "
-                f"order: expected {names}, got {keys}"
-            )
+        names = list(getattr(self, "feature_names_in_", []))
+        check_names(list(x.keys()) if hasattr(x, "keys") else [], names, "were passed during fit")
         if len(row) != self.n_features_in_:
             raise ValueError(
                 f"x has {len(row)} features, but {type(self).__name__} is expecting "

@@ -62,7 +62,7 @@ def test_hyperplanes_are_in_the_callers_units():
         sides = [
             p.positive if p.weights @ query + p.bias > 0 else p.negative for p in record.hyperplanes
         ]
-        assert_array_equal(sides, record.votes)
+        assert sides == record.votes.tolist()
         assert [len(rows) for rows in record.neighborhoods] in ([], [7, 9, 11, 13, 15, 17, 19])
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._estimator import check_names
 from .._input import Array, Floats, Target, as_labels, as_rows, is_frame, row_count, take_rows
 from .copying import copy_member, is_copyable
 from .unpacking import describe, unpack
@@ -148,15 +149,12 @@ class Panel:
 
     def _check_columns(self, ensemble: Any, seen: Any) -> None:
         """Make the checks that the copied members would have made themselves."""
-        names = list(seen.columns) if is_frame(seen) else None
+        names = list(seen.columns) if is_frame(seen) else []
         whole = [m.estimator for m in self.members if m.columns is None and is_copyable(m)]
         for fitted in [ensemble, *whole] if any(map(is_copyable, self.members)) else []:
             expected = getattr(fitted, "n_features_in_", self.width)
             if expected != self.width:
                 raise ValueError(f"X has {self.width} features, but the pool expects {expected}")
-            fitted_names = getattr(fitted, "feature_names_in_", None)
-            if names is not None and fitted_names is not None and list(fitted_names) != names:
-                raise ValueError(
-                    "The feature names should match those that the pool was fitted on, in the "
-                    f"same order: expected {list(fitted_names)}, got {names}"
-                )
+            check_names(
+                names, list(getattr(fitted, "feature_names_in_", [])), "the pool was fitted on"
+            )
