@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import Tags
 
 from . import _core
 from ._estimator import Estimator
@@ -43,11 +42,6 @@ class Filter(Estimator):
         if len(kept) == row_count(X):
             return copy.copy(X), copy.copy(y)
         return take_rows(X, kept), take_rows(y, kept)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
 
 
 @with_parameters

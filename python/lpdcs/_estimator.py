@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from ._input import Rows, as_rows, is_frame
@@ -21,6 +22,11 @@ def check_names(found: list[Any], expected: list[str], origin: str) -> None:
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
     n_features_in_: int
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
 
     @contextmanager
     def _refitting(self) -> Iterator[Self]:
