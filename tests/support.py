@@ -7,6 +7,8 @@ from functools import partial
 
 import lpdcs
 import numpy as np
+import pandas as pd
+import polars as pl
 from sklearn.ensemble import BaggingClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -17,6 +19,22 @@ def overlapping(rows=200, features=4, classes=2, seed=0, queries=60):
     y = np.arange(rows + queries) % classes
     X = rng.normal(size=(classes, features))[y] * 0.8 + rng.normal(size=(len(y), features))
     return X[:rows], y[:rows], X[rows:]
+
+
+def in_form(form, X):
+    """Three columns of numbers, as one of the tables that the released pickles were fitted to."""
+    if form == "array":
+        return X
+    columns = dict(zip("abc", X.T.copy(), strict=True))
+    if form != "numbers":
+        columns["b"][::5] = np.nan
+    if form in ("mixed", "polars"):
+        columns["town"] = [None if c > 1.5 else "Oslo" if c > 0 else "Rome" for c in X[:, 2]]
+        columns["zip"] = [str(int(a)) for a in X[:, 0]]
+        columns["day"] = np.datetime64("2020-01-01", "us") + (9 * X[:, 1]).astype("m8[D]")
+    if form == "mixed":
+        columns["town"] = pd.Categorical(columns["town"], ["Oslo", "Rome"])
+    return (pl if form == "polars" else pd).DataFrame(columns)
 
 
 def diverse_pool(X, y, members=15):
