@@ -32,6 +32,7 @@ target_link_libraries(lpdcs PUBLIC Eigen3::Eigen Threads::Threads)
 target_compile_options(lpdcs PRIVATE
   -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wpedantic
   -Wno-missing-field-initializers
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>  # GCC 12 sees it in std::variant and AVX-512.
   $<$<CONFIG:>:-O3>
   $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>
   $<$<BOOL:${LPDCS_WARNINGS_AS_ERRORS}>:-Werror>)

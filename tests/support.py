@@ -21,6 +21,34 @@ def overlapping(rows=200, features=4, classes=2, seed=0, queries=60):
     return X[:rows], y[:rows], X[rows:]
 
 
+def customers(rows=600, seed=0):
+    """A pandas table with every kind of column, each with gaps, and labels from four of them."""
+    rng = np.random.default_rng(seed)
+    days = pd.Series(pd.to_timedelta(rng.integers(0, 1000, rows), "D")).dt.as_unit("us")
+    table = pd.DataFrame(
+        {
+            "age": rng.normal(40, 12, rows),
+            "plan": rng.choice(["basic", "pro", "a plan with a very long name"], rows),
+            "zip": [f"{code:05}" for code in rng.integers(0, 20, rows)],
+            "shop": pd.Categorical(rng.integers(1, 5, rows)),
+            "visits": pd.array(rng.integers(0, 30, rows), "Int64"),
+            "is_new": pd.array(rng.random(rows) < 0.3, "boolean"),
+            "born": pd.Timestamp("1969-01-01").as_unit("us") + days,
+            "seen": pd.Timestamp("2020-01-01", tz="Asia/Tokyo").as_unit("us")
+            + rng.random(rows) * days,
+            "waited": (rng.random(rows) * days).dt.round("ms").dt.as_unit("us"),
+        }
+    )
+    table["seen"] = table["seen"].dt.round("ms").dt.as_unit("us")
+    risk = (
+        (table["plan"] == "basic")
+        + table["zip"].astype(int) % 2
+        + days.dt.days / 500
+        + table["age"] / 30
+    )
+    return table.mask(rng.random(table.shape) < 0.04), np.where(risk > 3.1, "leaves", "stays")
+
+
 def in_form(form, X):
     """Three columns of numbers, as one of the tables that the released pickles were fitted to."""
     if form == "array":

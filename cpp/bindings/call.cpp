@@ -1,36 +1,10 @@
 #include "call.hpp"
 
-#include <thread>
-
 namespace lpdcs::python {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kPollInterval{50};
-
-// Before 3.14, Python ends a daemon thread that asks for the GIL during shutdown by unwinding its
-// stack, which aborts the process at the first C++ destructor. This parks the thread instead.
-template <class TakeGil>
-[[gnu::noinline]] void take_or_park(const TakeGil& take) {
-  struct Parking {
-    bool is_unwinding = true;
-    ~Parking() {
-      while (is_unwinding) std::this_thread::sleep_for(std::chrono::hours(1));
-    }
-  } parking;
-  take();
-  parking.is_unwinding = false;
-}
-
-class HeldGil {
- public:
-  HeldGil() {
-    take_or_park([this] { held_.emplace(); });
-  }
-
- private:
-  std::optional<py::gil_scoped_acquire> held_;
-};
 
 // A copy, since Python may keep it; or, given an owner, a read-only view that keeps it alive.
 template <class T>
@@ -47,8 +21,9 @@ template <class T>
 void receive(const py::object& result, std::vector<py::ssize_t> shape, const char* what, T* out) {
   const Array<T> array(result);
   if (!std::equal(shape.begin(), shape.end(), array.shape(), array.shape() + array.ndim())) {
-    refuse(what, " must have shape ", std::string(py::str(py::tuple(py::cast(shape)))), ", got ",
-           std::string(py::str(array.attr("shape"))));
+    throw std::invalid_argument(py::str("{} must have shape {}, got {}")
+                                    .format(what, py::tuple(py::cast(shape)), array.attr("shape"))
+                                    .template cast<std::string>());
   }
   std::copy_n(array.data(), array.size(), out);
 }
@@ -71,10 +46,6 @@ py::object lend_examples(const Examples& examples) {
 
 }  // namespace
 
-ReleasedGil::~ReleasedGil() {
-  take_or_park([this] { PyEval_RestoreThread(state_); });
-}
-
 Call::Call(py::handle settings, py::handle owner) : next_poll_(Clock::now() + kPollInterval) {
   py::handle bar;
   if (!settings.is_none()) {
@@ -91,7 +62,7 @@ Call::Call(py::handle settings, py::handle owner) : next_poll_(Clock::now() + kP
     next_poll_ = now + kPollInterval;
     const HeldGil held;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (bar) bar(stage, done, total);
+    if (bar) call(bar, stage, done, total);
   };
 }
 
@@ -107,7 +78,7 @@ void Call::connect(const py::dict& callbacks, py::handle owner) {
   };
   wire("answer", host_.answer, [](py::handle callback, std::size_t first, const Answers& answers) {
     const py::tuple lent = lend_answers(answers);
-    callback(first, *lent);
+    call(callback, first, lent[0], lent[1]);
     receive(lent[0], shape(answers.rows, answers.members), "labels", answers.labels);
     if (answers.probabilities == nullptr) return;
     receive(lent[1], shape(answers.rows, answers.members, answers.classes), "probabilities",
@@ -117,26 +88,27 @@ void Call::connect(const py::dict& callbacks, py::handle owner) {
        [owner](py::handle callback, const Answers& queries, std::size_t k,
                const std::int32_t* neighbors, const double* distances, const Record& record,
                double* competences) {
-         receive(callback(lend(neighbors, {queries.rows, k}), lend(distances, {queries.rows, k}),
-                          *lend_answers(queries), lend(record.row_numbers, {record.rows}, owner),
-                          lend(record.truth, {record.rows}, owner), *lend_answers(record, owner)),
-                 shape(queries.rows, queries.members), "the competences", competences);
+         receive(
+             call(callback, lend(neighbors, {queries.rows, k}), lend(distances, {queries.rows, k}),
+                  lend_answers(queries), lend(record.row_numbers, {record.rows}, owner),
+                  lend(record.truth, {record.rows}, owner), lend_answers(record, owner)),
+             shape(queries.rows, queries.members), "the competences", competences);
        });
   wire("train_meta", host_.train_meta,
        [](py::handle callback, const Examples& examples, const std::uint8_t* correct) {
-         callback(lend_examples(examples), lend(correct, {examples.count}));
+         call(callback, lend_examples(examples), lend(correct, {examples.count}));
        });
   wire("score_meta", host_.score_meta,
        [](py::handle callback, const Examples& examples, double* competences) {
-         receive(callback(lend_examples(examples)), shape(examples.count), "the competences",
+         receive(call(callback, lend_examples(examples)), shape(examples.count), "the competences",
                  competences);
        });
   wire("find_centers", host_.find_centers, [](py::handle callback, const Examples& points) {
-    return to_vector(Array<double>(callback(lend_examples(points))));
+    return to_vector(Array<double>(call(callback, lend_examples(points))));
   });
   wire("score_cluster", host_.score_cluster,
        [](py::handle callback, const Record& record, double* competences) {
-         receive(callback(lend(record.truth, {record.rows}), *lend_answers(record)),
+         receive(call(callback, lend(record.truth, {record.rows}), lend_answers(record)),
                  shape(record.members), "the scores", competences);
        });
 }

@@ -2,20 +2,9 @@
 
 #include <chrono>
 
-#include "convert.hpp"
+#include "gil.hpp"
 
 namespace lpdcs::python {
-
-class ReleasedGil {
- public:
-  ReleasedGil() = default;
-  ReleasedGil(const ReleasedGil&) = delete;
-  ReleasedGil& operator=(const ReleasedGil&) = delete;
-  ~ReleasedGil();
-
- private:
-  PyThreadState* state_ = PyEval_SaveThread();
-};
 
 // Runs engine code without the GIL, and lets it call back for Ctrl-C, progress and hosted parts.
 class Call {

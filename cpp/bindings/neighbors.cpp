@@ -1,13 +1,19 @@
 #include "call.hpp"
+#include "tables.hpp"
 
 namespace lpdcs::python {
 namespace {
 
-py::tuple query(const KdTree& tree, const py::array& array, py::handle count, py::handle settings) {
-  const Rows queries = to_rows(array);
-  const auto k = to_option<std::int64_t>("k", count);
-  require_positive("k", k);
-  const std::array shape{queries.count(), at_most(k, tree.size())};
+std::int64_t to_k(py::handle count) {
+  if (PyLong_CheckExact(count.ptr())) return PyNumber_AsSsize_t(count.ptr(), nullptr);
+  return options_from<FilterOptions>({{"k", to_value(count)}}).k;
+}
+
+py::tuple query(const KdTree& tree, py::handle values, py::handle count, py::handle settings) {
+  const Rows queries = to_rows(values);
+  const std::int64_t k = to_k(count);
+  const std::array shape{queries.count(),
+                         std::min<std::size_t>(std::max<std::int64_t>(k, 0), tree.size())};
   Array<double> distances(shape);
   Array<std::int64_t> rows(shape);
   const auto work = [&, to_distances = distances.mutable_data(),
@@ -28,22 +34,22 @@ Array<double> copy_rows(const KdTree& tree) {
 
 void bind_neighbors(py::module_& module) {
   py::class_<KdTree>(module, "KdTree")
-      .def(py::init([](const py::array& array, py::handle settings) {
-        const Rows rows = to_rows(array);
+      .def(py::init([](py::handle values, py::handle settings) {
+        const Rows rows = to_rows(values);
         return Call(settings)([&](const Run& run) { return KdTree(rows, run); });
       }))
       .def("query", query)
       .def("rows", copy_rows);
 
-  module.def("kdn", [](const py::array& array, const Labels& labels, py::handle count,
-                       py::handle settings) {
-    const Rows rows = to_rows(array);
-    const auto k = to_option<std::int64_t>("k", count);
-    return to_array(Call(settings)([&](const Run& run) { return kdn(rows, labels, k, run); }));
-  });
-  module.def("filter_rows", [](const py::array& array, const Labels& labels, const py::dict& given,
+  module.def(
+      "kdn", [](py::handle values, const Labels& labels, py::handle count, py::handle settings) {
+        const Rows rows = to_rows(values);
+        const std::int64_t k = to_k(count);
+        return to_array(Call(settings)([&](const Run& run) { return kdn(rows, labels, k, run); }));
+      });
+  module.def("filter_rows", [](py::handle values, const Labels& labels, const py::dict& given,
                                py::handle settings) {
-    const Rows rows = to_rows(array);
+    const Rows rows = to_rows(values);
     const auto options = to_options<FilterOptions>(given);
     return to_array(
         Call(settings)([&](const Run& run) { return filter_rows(rows, labels, options, run); }));

@@ -4,9 +4,18 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from . import _core
 from ._classifier import Classifier
-from ._input import Array, Floats, Target
-from ._parameters import N_JOBS, RANDOM_STATE, VERBOSE, param, with_parameters
+from ._labels import Target
+from ._parameters import (
+    ENGINE,
+    N_JOBS,
+    RANDOM_STATE,
+    VERBOSE,
+    engine_options,
+    param,
+    with_parameters,
+)
 from ._runtime import Run, draw_seed
+from ._types import Array, Floats
 
 
 @with_parameters
@@ -21,8 +30,10 @@ class AdaptiveLocalPoolClassifier(Classifier):
     classes_ : ndarray
         The labels, sorted.
     feature_weights_ : ndarray
-        The learned factor on each standardized feature in distances; 0 for a constant one.
+        The learned factor on each standardized column in distances; 0 for one that says nothing.
     """
+
+    _method = "adaptive"
 
     class_weight: Any = param(
         default=None,
@@ -30,7 +41,7 @@ class AdaptiveLocalPoolClassifier(Classifier):
         multiplies each class's odds.""",
     )
     scale: bool = param(
-        default=True,
+        default=ENGINE,
         doc="Start learning the metric from standardized columns, rather than their own sizes.",
     )
     n_jobs: int | None = param(default=None, doc=N_JOBS)
@@ -38,19 +49,18 @@ class AdaptiveLocalPoolClassifier(Classifier):
     verbose: bool = param(default=False, doc=VERBOSE)
 
     def _fit(self, X: object, target: Target, run: Run) -> None:
-        rows, given, weights = self._training_rows(X), self.class_weight, []
+        table, given, weights = self._training_table(X), self.class_weight, []
         balanced = isinstance(given, str) and given == "balanced"
         if isinstance(given, dict):
             weights = compute_class_weight(given, classes=target.classes, y=target.classes).tolist()
         elif given is not None and not balanced:
             raise ValueError(f"class_weight must be None, 'balanced' or a dict, got {given!r}")
-        options = {
+        options = engine_options(self) | {
             "balanced": balanced,
             "class_weight": weights,
-            "scale": self.scale,
             "seed": draw_seed(self.random_state),
         }
-        self._adopt(_core.fit_adaptive(rows, target.for_engine(), options, run), target.classes)
+        self._adopt(_core.fit_adaptive(table, target.for_engine(), options, run), target.classes)
 
     def _adopt(self, model: _core.Model, classes: Array) -> None:
         super()._adopt(model, classes)

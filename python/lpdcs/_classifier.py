@@ -3,19 +3,34 @@
 import json
 from collections.abc import Callable
 from os import PathLike
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from ._estimator import Estimator, check_names
+from ._estimator import Estimator
 from ._explanation import Explanation, Explanations
-from ._input import Array, Floats, Rows, Target, as_rows, as_target, encode_text, is_frame
+from ._labels import Target, as_target, encode_text
+from ._migration import upgrade_pickled
+from ._parameters import beyond_the_engine
 from ._runtime import FEW_ROWS, Host, Run, running
+from ._tables import Values, read_row
+from ._types import Array, Floats
 
 _Result = TypeVar("_Result")
+_Method = Callable[[_core.Model, Values, Run | None], _Result]
+
+
+class _ShortCut(NamedTuple):
+    """All that a query needs when it needs nothing from Python, to be read in one step."""
+
+    model: _core.Model
+    classes: Array
+    keys: tuple[Any, ...] | None
+    takes_arrays: bool
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -26,10 +41,9 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     verbose: bool
 
     _model: _core.Model
-    # Whether the model is fitted and a query needs nothing from Python.
-    _stands_alone = False
-    # Whether, besides, an array has no column names to be checked against.
-    _reads_arrays = False
+    _short_cut: _ShortCut | None = None
+    # The parameters, as they were at fit, that the engine's own options do not show.
+    _fitted_with: dict[str, Any]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to the rows of X and their labels. If it fails, the estimator stays as it was."""
@@ -39,65 +53,112 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         """The most probable class of each row. Ties go to the first in `classes_`."""
-        if self._reads_arrays and type(X) is np.ndarray:
-            few = self._model.predict_few(X)
+        if (cut := self._short_cut) and cut.takes_arrays:
+            few = cut.model.predict_few(X) if type(X) is np.ndarray else None
             if few is not None:
-                return self.classes_[few]
-        indices = self._call(_core.Model.predict, X)
-        return self.classes_[indices]
+                return cut.classes[few]
+        fitted = self._fitted()
+        return fitted.classes_[fitted._call(_core.Model.predict, *fitted._queries(X))]
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's class probabilities, in the order of `classes_`."""
-        if self._reads_arrays and type(X) is np.ndarray:
-            shares = self._model.predict_proba_few(X)
+        if (cut := self._short_cut) and cut.takes_arrays:
+            shares = cut.model.predict_proba_few(X) if type(X) is np.ndarray else None
             if shares is not None:
                 return shares
-        return self._call(_core.Model.predict_proba, X)
+        fitted = self._fitted()
+        return fitted._call(_core.Model.predict_proba, *fitted._queries(X))
 
     def predict_one(self, x: Any) -> Any:
-        """The label of one 1-D row, by the shortest path: a float array is read in place."""
-        if self._stands_alone and type(x) is np.ndarray:
-            index = self._model.predict_one(x)
+        """The label of one row, by the shortest path.
+
+        `x` is a dict from column names to raw values, in any order; or a 1-D array, a list or a
+        Series, in the order of the columns.
+        """
+        if cut := self._short_cut:
+            model, classes, keys, _ = cut
+            index = model.predict_one(x, keys)
             if index >= 0:
-                return self.classes_[index]
-        return self._predict_other_row(x)
+                return classes[index]
+        fitted = self._fitted()
+        return fitted.classes_[fitted._call(_core.Model.predict, *fitted._one_query(x))[0]]
+
+    def predict_proba_one(self, x: Any) -> Floats:
+        """The class probabilities of one row, which is as for `predict_one`."""
+        if cut := self._short_cut:
+            shares = cut.model.predict_proba_one(x, cut.keys)
+            if shares is not None:
+                return shares
+        fitted = self._fitted()
+        return np.ravel(fitted._call(_core.Model.predict_proba, *fitted._one_query(x)))
 
     def explain(self, X: Any) -> Explanations:
         """Why each row gets its label: one `Explanation` per row."""
-        records = self._call(_core.Model.explain, X)
-        return Explanations(Explanation.from_engine(self.classes_, *record) for record in records)
+        fitted = self._fitted()
+        records = fitted._call(_core.Model.explain, *fitted._queries(X))
+        return Explanations(Explanation.from_engine(fitted.classes_, record) for record in records)
+
+    def encode(self, X: Any) -> Floats:
+        """The unscaled numbers that stand for each row in distances and hyperplanes.
+
+        Plain numbers stay as they are. `encoded_columns_` says which column each one comes from.
+        """
+        fitted = self._fitted()
+        return fitted._call(_core.Model.encode, fitted._queries(X)[0], None)
+
+    @property
+    def column_kinds_(self) -> list[str]:
+        """How each column is read: "number", "code", "text", "time", "instant" or "duration"."""
+        return self._fitted()._model.column_kinds()
+
+    @property
+    def encoded_columns_(self) -> Array:
+        """For each column of what `encode` returns, the position in X of the one it comes from."""
+        return np.array(self._fitted()._model.encoded_columns())
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file for `lpdcs.load` or the C++ library, replacing `path` in one step."""
-        check_is_fitted(self)
-        self._check_saveable()
+        fitted = self._fitted()
+        fitted._check_saveable()
         ours = next(cls for cls in type(self).__mro__ if cls.__module__.startswith("lpdcs."))
-        parameters = {
-            name: value.item() if isinstance(value, np.generic) else value
-            for name, value in self.get_params(deep=False).items()
-            if value is None or isinstance(value, str | int | float | np.generic)
-        }
-        dtype = self.classes_.dtype
+        dtype = fitted.classes_.dtype
         notes = {
             "estimator": ours.__name__,
-            "parameters": parameters,
+            "parameters": fitted._fitted_with | {"n_jobs": self.n_jobs, "verbose": self.verbose},
             "label_dtype": dtype.kind if dtype.kind in "OSU" else dtype.str,
+            "names_are_text": hasattr(fitted, "feature_names_in_"),
         }
-        features = [encode_text(name) for name in getattr(self, "feature_names_in_", [])]
-        self._model.save(path, features, json.dumps(notes))
+        names = [encode_text(str(name)) for name in fitted._names or []]
+        fitted._model.save(path, names, json.dumps(notes, default=np.generic.item))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in super().__getstate__().items() if k != "_short_cut"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_model" not in state:
+            return
+        if "_fitted_with" not in state:
+            upgrade_pickled(self)
+        self._make_short_cut()
 
     def _fit(self, X: Any, target: Target, run: Run) -> None:
         raise NotImplementedError
 
-    def _training_rows(self, X: Any) -> Rows:
-        rows = as_rows(X)
-        self._learn_columns(X if is_frame(X) else rows)
-        return rows
-
     def _adopt(self, model: _core.Model, classes: Array) -> None:
         self._model, self.classes_ = model, classes
-        self._stands_alone = not self._needs_python()
-        self._reads_arrays = self._stands_alone and not hasattr(self, "feature_names_in_")
+        self._fitted_with = beyond_the_engine(vars(self))
+        self._make_short_cut()
+
+    def _make_short_cut(self) -> None:
+        keys = None if self._names is None else tuple(self._names)
+        cut = _ShortCut(self._model, self.classes_, keys, not hasattr(self, "feature_names_in_"))
+        self._short_cut = None if self._needs_python() else cut
 
     def _needs_python(self) -> bool:
         return False
@@ -105,34 +166,20 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _check_saveable(self) -> None:
         """Raise if part of the model lives in Python."""
 
-    def _queries(self, X: Any) -> tuple[Rows, Host | None]:
-        return self._checked_rows(X), None
+    def _fitted(self) -> Self:
+        fitted = self._pinned()
+        if "_model" not in vars(fitted):
+            check_is_fitted(fitted, "_model")
+        return fitted
 
-    def _call(self, method: Callable[[_core.Model, Rows, Run | None], _Result], X: Any) -> _Result:
-        if not self._stands_alone:
-            check_is_fitted(self)
-        rows, host = self._queries(X)
-        if len(rows) <= FEW_ROWS:
-            return method(self._model, rows, Run(host=host) if host else None)
-        with running(self.n_jobs, self.verbose, host) as run:
-            return method(self._model, rows, run)
+    def _queries(self, X: Any) -> tuple[Values, Host | None]:
+        return self._checked_table(X).values, None
 
-    def _predict_other_row(self, x: Any) -> Any:
-        if not self._stands_alone:
-            check_is_fitted(self)
-        values = list(x.values()) if isinstance(x, dict) else x
-        row = np.asanyarray(values)
-        if row.ndim != 1:
-            raise ValueError(f"predict_one takes one 1-D row, got shape {row.shape}")
-        names = list(getattr(self, "feature_names_in_", []))
-        check_names(list(x.keys()) if hasattr(x, "keys") else [], names, "were passed during fit")
-        if len(row) != self.n_features_in_:
-            raise ValueError(
-                f"x has {len(row)} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input"
-            )
-        return self._predict_values(row, values)
+    def _one_query(self, x: Any) -> tuple[Values, Host | None]:
+        return read_row(self._ordered_values(x), self._names), None
 
-    def _predict_values(self, row: Array, values: Any) -> Any:
-        """`row` is `values` as an array, which may have lost their types."""
-        return self.classes_[self._model.predict(as_rows(row[None]), None)[0]]
+    def _call(self, method: _Method[_Result], values: Values, host: Host | None) -> _Result:
+        if values.shape[0] <= FEW_ROWS:
+            return method(self._model, values, Run(host=host) if host else None)
+        with running(self.n_jobs, self.verbose) as run:
+            return method(self._model, values, run.with_host(host))

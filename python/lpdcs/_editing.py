@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._estimator import Estimator
-from ._input import Floats, as_rows, as_target, row_count, take_rows
-from ._parameters import N_JOBS, param, with_parameters
+from ._labels import as_target
+from ._parameters import ENGINE, N_JOBS, engine_options, param, with_parameters
 from ._runtime import Run, thread_count
+from ._tables import as_rows, column_names, row_count, take_rows
+from ._types import Floats
 
 
 def kdn(X: Any, y: Any, k: int = 7, n_jobs: int | None = None) -> Floats:
@@ -25,13 +27,14 @@ class Filter(Estimator):
     n_jobs: int | None
     sample_indices_: NDArray[np.intp]
     _name: ClassVar[str]
+    _method = "filter"
 
     def fit(self, X: Any, y: Any) -> Self:
         """Find the rows to keep."""
         with self._refitting() as draft:
             rows, labels = as_rows(X), as_target(y).for_engine()
-            draft._learn_columns(X)
-            options = {**vars(self), "filter": self._name}
+            draft._learn_columns(column_names(X), rows.shape[1])
+            options = engine_options(self) | {"filter": self._name}
             kept = _core.filter_rows(rows, labels, options, Run(thread_count(self.n_jobs)))
             draft.sample_indices_ = kept.astype(np.intp)
         return self
@@ -48,8 +51,8 @@ class Filter(Estimator):
 class ENNFilter(Filter):
     """Edited nearest neighbors: remove the rows that their neighbors contradict.
 
-    Every row is judged against the unedited set, unscaled. The smallest class is never edited, and
-    neither is a class that would lose all its rows.
+    Every row is judged against the unedited set, unscaled. A rare class keeps all its rows, and so
+    does a class that would lose all. Classes of like size each lose at most about half.
 
     Attributes
     ----------
@@ -59,9 +62,9 @@ class ENNFilter(Filter):
 
     _name = "enn"
 
-    k: int = param(default=3, doc="How many of the nearest other rows judge a row.")
+    k: int = param(default=ENGINE, doc="How many of the nearest other rows judge a row.")
     rule: str = param(
-        default="unanimous",
+        default=ENGINE,
         doc=""""unanimous" removes a row if any of them has another label. "majority" is Wilson's
         rule: another class must have more votes than the row's own.""",
     )

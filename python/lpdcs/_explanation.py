@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ._input import Array, Floats
+from ._types import Array, Floats
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,6 +24,7 @@ _SHOWN = 10
 class Hyperplane(NamedTuple):
     """A local classifier, in the units of X: `positive` where `weights @ x + bias > 0`.
 
+    For a table with text or gaps, x is the row as `encode` gives it.
     A constant classifier has zero weights and the same label on both sides. `neighborhood` is the
     entry of `Explanation.neighborhoods` that it was built on.
     """
@@ -87,28 +88,15 @@ class Explanation:
     neighborhoods: list[NDArray[np.int32]]
 
     @classmethod
-    def from_engine(cls, classes: Array, label: int, *record: Any) -> Self:
-        *region, votes, competences, weights, is_pruned, planes, neighborhoods = record
-        probabilities, route, neighbors, distances, hardness = region
-        return cls(
-            label=classes[label],
-            classes=classes,
-            probabilities=probabilities,
-            route=route,
-            neighbors=neighbors,
-            distances=distances,
-            hardness=hardness,
-            votes=classes[votes],
-            competences=competences,
-            weights=weights,
-            selected=weights.nonzero()[0],
-            pruned=is_pruned.nonzero()[0],
-            hyperplanes=[
-                Hyperplane(normal, bias, classes[negative], classes[positive], neighborhood)
-                for normal, bias, negative, positive, neighborhood in planes
-            ],
-            neighborhoods=neighborhoods,
-        )
+    def from_engine(cls, classes: Array, record: dict[str, Any]) -> Self:
+        """The engine names classes by position, and flags the pruned members."""
+        record["label"], record["votes"] = classes[record["label"]], classes[record["votes"]]
+        record["pruned"] = record["pruned"].nonzero()[0]
+        record["hyperplanes"] = [
+            Hyperplane(normal, bias, classes[negative], classes[positive], neighborhood)
+            for normal, bias, negative, positive, neighborhood in record["hyperplanes"]
+        ]
+        return cls(classes=classes, selected=record["weights"].nonzero()[0], **record)
 
     def to_frame(self) -> "DataFrame":
         """A pandas table with one row per member."""

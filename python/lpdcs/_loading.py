@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._adaptive import AdaptiveLocalPoolClassifier
 from ._classifier import Classifier
 from ._editing import ENNFilter
-from ._input import Array
-from ._local_pool import LocalPoolClassifier
+from ._parameters import beyond_the_engine
+from ._types import Array
 
 
 def load(path: str | PathLike[str]) -> Classifier:
@@ -28,31 +27,31 @@ def load(path: str | PathLike[str]) -> Classifier:
 
 
 def _estimator_for(model: _core.Model) -> Classifier:
-    kind, options = model.kind_and_options()
-    names, are_integers, features, raw_notes = model.describe()
+    about = model.describe()
     # A C++ program may have left notes of its own, or none.
-    notes = json.loads(raw_notes) if raw_notes.startswith(b'{"estimator"') else {}
-    classes = _classes(names, np.dtype(notes.get("label_dtype", "int64" if are_integers else "U")))
+    notes = json.loads(about["notes"]) if about["notes"].startswith(b'{"estimator"') else {}
+    label_dtype = notes.get("label_dtype", "int64" if about["are_integers"] else "U")
+    classes, options = _classes(about["classes"], np.dtype(label_dtype)), about["parameters"]
 
     ours = {cls.__name__: cls for cls in _subclasses(Classifier)}
     by_method = {vars(cls).get("_method"): cls for cls in ours.values()}
     options["random_state"] = options.get("seed")
-    if kind == "selection":
+    if about["kind"] == "selection":
         options = _selection_parameters(options)
         cls = ours[notes["estimator"]] if notes else by_method[options["method"]]
-    elif kind == "adaptive":
-        weights = dict(zip(classes.tolist(), options["class_weight"], strict=False))
-        options["class_weight"] = "balanced" if options["balanced"] else weights or None
-        cls = AdaptiveLocalPoolClassifier
     else:
-        cls = LocalPoolClassifier
+        cls = by_method[about["kind"]]
+    if about["kind"] == "adaptive":
+        weights = dict(zip(classes.tolist(), options["class_weight"].tolist(), strict=False))
+        options["class_weight"] = "balanced" if options["balanced"] else weights or None
+    noted = dict(notes.get("parameters", {}))
+    options |= beyond_the_engine(noted) | {k: noted[k] for k in {"n_jobs", "verbose"} & {*noted}}
     estimator = cls()
-    parameters = options | dict(notes.get("parameters", {}))
-    estimator.set_params(**{k: parameters[k] for k in estimator.get_params() if k in parameters})
+    estimator.set_params(**{k: options[k] for k in estimator.get_params() if k in options})
 
-    estimator.n_features_in_ = model.feature_count()
-    if features:
-        estimator.feature_names_in_ = np.array([_decode(name) for name in features], object)
+    estimator._learn_columns(about["names"] or None, len(model.column_kinds()))
+    if about["names"] and not notes.get("names_are_text", True):
+        del estimator.feature_names_in_
     estimator._adopt(model, classes)
     return estimator
 

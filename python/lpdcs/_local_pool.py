@@ -1,8 +1,18 @@
 from . import _core
 from ._classifier import Classifier
-from ._input import Array, Floats, Target
-from ._parameters import N_JOBS, PAIR, SCALE, VERBOSE, param, with_parameters
+from ._labels import Target
+from ._parameters import (
+    ENGINE,
+    N_JOBS,
+    PAIR,
+    SCALE,
+    VERBOSE,
+    engine_options,
+    param,
+    with_parameters,
+)
 from ._runtime import Run
+from ._types import Array, Floats
 
 
 @with_parameters
@@ -20,28 +30,32 @@ class LocalPoolClassifier(Classifier):
         The kDN of each training row.
     """
 
-    k: int = param(default=7, doc="Rows in the region of competence and the first neighborhood.")
-    pool_size: int = param(
-        default=7, doc="How many neighborhoods vote, at most 1000. Each has a k larger by two."
+    _method = "local-pool"
+
+    k: int = param(
+        default=ENGINE, doc="Rows in the region of competence and the first neighborhood."
     )
-    method: str = param(default="lca", doc='The competence rule: "ola", "lca" or "mcb".')
+    pool_size: int = param(
+        default=ENGINE, doc="How many neighborhoods vote, at most 1000. Each has a k larger by two."
+    )
+    method: str = param(default=ENGINE, doc='The competence rule: "ola", "lca" or "mcb".')
     region: str = param(
-        default="auto",
+        default=ENGINE,
         doc=""""knn" builds on the nearest rows, and "knne" on the nearest rows of each class in the
         region of competence. "auto" is "knne" for two classes and "knn" for more.""",
     )
-    pair: str = param(default="nearest", doc=PAIR)
-    hardness_k: int | None = param(default=None, doc="Neighbors for kDN. None means k.")
+    pair: str = param(default=ENGINE, doc=PAIR)
+    hardness_k: int | None = param(default=ENGINE, doc="Neighbors for kDN. None means k.")
     hardness_threshold: float = param(
-        default=0.0, doc="A region is hard if one of its rows has a kDN above this."
+        default=ENGINE, doc="A region is hard if one of its rows has a kDN above this."
     )
-    scale: bool = param(default=True, doc=SCALE)
+    scale: bool = param(default=ENGINE, doc=SCALE)
     n_jobs: int | None = param(default=None, doc=N_JOBS)
     verbose: bool = param(default=False, doc=VERBOSE)
 
     def _fit(self, X: object, target: Target, run: Run) -> None:
-        rows = self._training_rows(X)
-        model = _core.fit_local_pool(rows, target.for_engine(), self.__dict__, run)
+        table = self._training_table(X)
+        model = _core.fit_local_pool(table, target.for_engine(), engine_options(self), run)
         self._adopt(model, target.classes)
 
     def _adopt(self, model: _core.Model, classes: Array) -> None:

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._input import Floats, as_rows
 from ._runtime import FEW_ROWS, Run, thread_count
+from ._tables import as_rows
+from ._types import Floats
 
 
 class KDTree:

@@ -1,13 +1,16 @@
 """Threads, progress and seeds for a call into the engine."""
 
+import multiprocessing
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from joblib import effective_n_jobs
+from joblib import cpu_count
 from joblib.parallel import get_active_backend
+from sklearn import config_context, get_config
 from sklearn.utils import check_random_state
 
 Host = dict[str, Callable[..., Any]]
@@ -24,22 +27,44 @@ class Run(NamedTuple):
     progress: Callable[[str, int, int], None] | None = None
     host: Host | None = None
 
+    def with_host(self, host: Host | None) -> "Run":
+        """scikit-learn's configuration is per thread, so the callbacks carry the caller's along."""
+        if host and self.threads > 1:
+            host = {name: partial(_configured, get_config(), call) for name, call in host.items()}
+        return Run(self.threads, self.progress, host)
+
+
+def _configured(config: dict[str, Any], call: Callable[..., Any], *arguments: Any) -> Any:
+    with config_context(**config):
+        return call(*arguments)
+
 
 def thread_count(n_jobs: Any) -> int:
+    """Threads on this machine, where joblib would count a whole cluster's workers."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be None or a non-zero integer, got {n_jobs!r}")
-    threads = int(effective_n_jobs(n_jobs))
-    if n_jobs is not None and n_jobs < 0 and get_active_backend()[0].nesting_level:
-        # joblib tells each worker process its share of the processors this way.
-        threads = min(threads, int(os.environ.get("OMP_NUM_THREADS", "1").split(",")[0]))
+    if n_jobs is None:
+        backend, configured = get_active_backend()
+        is_chosen = configured not in (None, backend.default_n_jobs) and not backend.nesting_level
+        n_jobs = configured if is_chosen else 1
+    threads = int(n_jobs) if n_jobs > 0 else min(cpu_count() + 1 + int(n_jobs), _worker_share())
     return max(1, min(threads, _MAX_THREADS))
 
 
+def _worker_share() -> int:
+    """joblib and Dask tell a worker process its share of the processors by OMP_NUM_THREADS."""
+    is_pooled = get_active_backend()[0].nesting_level or multiprocessing.current_process().daemon
+    if not is_pooled and multiprocessing.parent_process() is None:
+        return _MAX_THREADS
+    share = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
+    return int(share) if share.isdigit() else 1 if is_pooled else _MAX_THREADS
+
+
 @contextmanager
-def running(n_jobs: Any, verbose: Any, host: Host | None = None) -> Iterator[Run]:
+def running(n_jobs: Any, verbose: Any) -> Iterator[Run]:
     threads = thread_count(n_jobs)
     if not verbose:
-        yield Run(threads, None, host)
+        yield Run(threads)
         return
 
     from tqdm.auto import tqdm
@@ -52,7 +77,7 @@ def running(n_jobs: Any, verbose: Any, host: Host | None = None) -> Iterator[Run
                 bar.reset(total)
             bar.update(done - bar.n)
 
-        yield Run(threads, show, host)
+        yield Run(threads, show)
 
 
 def draw_seed(random_state: Any) -> int:

@@ -7,11 +7,12 @@ from sklearn.base import clone
 from sklearn.utils import check_consistent_length, gen_batches
 
 from ._explanation import Explanation
-from ._input import as_labels, as_rows, as_target, is_frame, take_rows
+from ._labels import as_labels, as_target
 from ._local_pool import LocalPoolClassifier
 from ._pools.native import SGHPool
 from ._pools.panel import CHUNK, Panel
 from ._pools.training import is_fitted, thawed
+from ._tables import read_table, take_rows
 
 
 def oracle_score(pool: Any, X: Any, y: Any) -> float:
@@ -22,8 +23,10 @@ def oracle_score(pool: Any, X: Any, y: Any) -> float:
     check_consistent_length(X, y)
     if not is_fitted(pool):
         raise ValueError("oracle_score needs a fitted pool")
-    X, target = X if is_frame(X) or hasattr(X, "tocsr") else as_rows(X), as_target(y)
-    panel = Panel(pool, X, target)
+    if not hasattr(X, "shape"):
+        values = read_table(X).values
+        X = values if isinstance(values, np.ndarray) else np.array(X, object)
+    panel = Panel(pool, X, target := as_target(y))
     truth = panel.classes.searchsorted(target.classes)[target.indices]
     covered = sum(
         (panel.labels(take_rows(X, rows)) == truth[rows, None]).any(axis=1).sum()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from ._input import Floats
+from ._types import Floats
 
 __all__ = ["make_p2"]
 

@@ -6,10 +6,11 @@ only the second is, and d those on which neither is.
 
 from typing import Any
 
+import numpy as np
 from sklearn.utils import check_consistent_length
 
 from . import _core
-from ._input import as_labels
+from ._labels import as_labels
 
 __all__ = ["correlation", "disagreement", "double_fault", "error_ratio", "q_statistic"]
 
@@ -17,7 +18,10 @@ __all__ = ["correlation", "disagreement", "double_fault", "error_ratio", "q_stat
 def _measures(y: Any, first: Any, second: Any) -> dict[str, float]:
     check_consistent_length(y, first, second)
     truth = as_labels(y)
-    return _core.pair_diversity(as_labels(first) == truth, as_labels(second) == truth)
+    if len(truth) == 0:
+        raise ValueError("the predictions are empty")
+    outcomes = 2 * (as_labels(first) != truth) + (as_labels(second) != truth)
+    return _core.pair_diversity(*np.bincount(outcomes, minlength=4))
 
 
 def double_fault(y: Any, first: Any, second: Any) -> float:

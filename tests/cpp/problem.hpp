@@ -52,3 +52,32 @@ struct Problem {
   std::vector<double> values;
   std::vector<int> labels;
 };
+
+// Text, a number with gaps, a date and a town of many. The label follows the town and the plan.
+struct RawTable {
+  explicit RawTable(std::size_t count, unsigned seed = 0) {
+    std::mt19937 random(seed);
+    for (int town = 0; town < 12; ++town) towns.push_back(std::to_string(100 + town));
+    for (std::size_t row = 0; row < count; ++row) {
+      const std::size_t town = random() % towns.size();
+      const bool is_pro = random() % 2 == 0;
+      const std::chrono::system_clock::time_point when(std::chrono::hours(random() % 100'000));
+      cells.insert(cells.end(), {is_pro ? "pro" : "basic", random() % 60, when, towns[town]});
+      if (row % 7 == 3) cells[(4 * row) + 1] = {};
+      labels.emplace_back(is_pro || town % 3 == 0 ? "stays" : "leaves");
+    }
+  }
+  RawTable(const RawTable&) = delete;
+
+  lpdcs::Rows rows() const { return {cells.data(), labels.size(), 4}; }
+  lpdcs::Row row(std::size_t number) const { return {&cells[4 * number], 4}; }
+
+  std::vector<lpdcs::Model> fit_all() const {
+    return {fit_adaptive(rows(), labels), fit_local_pool(rows(), labels),
+            fit_fire_des(rows(), labels)};
+  }
+
+  std::vector<std::string> towns;
+  std::vector<lpdcs::Cell> cells;
+  std::vector<std::string> labels;
+};

@@ -1,5 +1,6 @@
 // A program of its own, because it replaces the allocator.
 #include <atomic>
+#include <cmath>
 #include <cstdlib>
 #include <new>
 #include <thread>
@@ -19,7 +20,8 @@ void* counted(std::size_t bytes, std::size_t alignment) {
 }
 
 // On a fresh thread, after one query of whatever route.
-long allocations_when_warm(const lpdcs::Model& model, const Problem& queries, std::size_t first) {
+template <class Queries>
+long allocations_when_warm(const lpdcs::Model& model, const Queries& queries, std::size_t first) {
   long made = 0;
   std::thread([&] {
     std::vector<double> shares(model.class_count());
@@ -63,5 +65,26 @@ TEST(a_warm_query_allocates_nothing) {
         CHECK(allocations_when_warm(model, queries, first) == 0);
       }
     }
+  }
+}
+
+TEST(a_warm_query_of_raw_cells_allocates_nothing) {
+  RawTable queries(100, 1);
+  // After the first row: an unseen town, a code for a town, and text for a number and a time.
+  queries.cells[7] = "a town with a name that is too long to be stored inline";
+  queries.cells[11] = 103.0;
+  queries.cells[17] = "41.5";
+  queries.cells[18] = "1975-03-01T12:00:00+01:00";
+  for (const lpdcs::Model& model : RawTable(400).fit_all()) {
+    CHECK(allocations_when_warm(model, queries, 0) == 0);
+  }
+}
+
+TEST(a_first_gap_or_wild_value_allocates_nothing) {
+  Problem queries(10, 3, 2, 1);
+  queries.values[4] = NAN;
+  queries.values[8] = 1e30;
+  for (const lpdcs::Model& model : Problem(300, 3, 2).fit_all()) {
+    CHECK(allocations_when_warm(model, queries, 0) == 0);
   }
 }

@@ -39,8 +39,12 @@ TEST(version_1_files_still_open) {
   const std::vector<double> queries = numbers(LPDCS_FIXTURES "/version-1/queries.txt");
   for (fs::path path : fixtures("version-1")) {
     const Model model = Model::load(path);
-    CHECK(model.description().feature_names == std::vector<std::string>{"a", "b", "c"});
-    CHECK(model.classes()[2].name == "cow");
+    if (path.stem() == "integer-labels") {
+      CHECK(model.classes()[0].number == -1);
+    } else if (path.stem() != "from-cpp") {
+      CHECK(model.description().feature_names == std::vector<std::string>{"a", "b", "c"});
+      CHECK(model.classes()[2].name == "cow");
+    }
     const std::vector<double> shares = model.predict_proba({queries.data(), queries.size() / 3, 3});
     const std::vector<double> expected = numbers(path.replace_extension(".txt"));
     CHECK(std::equal(shares.begin(), shares.end(), expected.begin(), expected.end(),
@@ -74,13 +78,20 @@ TEST(any_cut_or_flipped_bit_is_refused) {
 
 TEST(damage_past_the_checksum_is_harmless) {
   std::mt19937 random(0);
+  std::vector<std::string> files;
   for (const fs::path& path : fixtures("version-1")) {
-    const std::string good = contents(path);
+    files.push_back(contents(path));
+    files.push_back(Model::load(path).to_bytes());
+  }
+  const RawTable table(60);
+  files.push_back(fit_adaptive(table.rows(), table.labels).to_bytes());
+  files.push_back(fit_fire_des(table.rows(), table.labels).to_bytes());
+  for (const std::string& good : files) {
     int accepted = 0;
-    constexpr int kTrials = 200;
+    constexpr int kTrials = 100;
     for (int trial = 0; trial < kTrials; ++trial) {
       std::string bytes = good;
-      for (int hit = 0; hit < 3; ++hit) {
+      for (int hit = 0; hit < 1 + (trial % 3); ++hit) {
         bytes[random() % bytes.size()] = static_cast<char>(random());
       }
       accepted += load_and_use(resealed(bytes)) ? 1 : 0;

@@ -89,16 +89,16 @@ TEST(progress_can_abandon_a_call) {
 TEST(bad_data_is_named) {
   const Problem good(40, 2, 2);
   Problem bad = good;
-  bad.values[7] = NAN;
-  CHECK_REFUSES("NaN in row 3, column 1", fit_local_pool(bad.rows(), bad.labels));
-  CHECK_REFUSES("NaN", fit_adaptive(bad.rows(), bad.labels));
-  CHECK_REFUSES("NaN", fit_fire_des(bad.rows(), bad.labels));
+  bad.values[7] = -INFINITY;
+  CHECK_REFUSES("infinity in row 3, column 1", fit_local_pool(bad.rows(), bad.labels));
+  CHECK_REFUSES("infinity", fit_adaptive(bad.rows(), bad.labels));
+  CHECK_REFUSES("infinity", fit_fire_des(bad.rows(), bad.labels));
   CHECK_REFUSES("empty", fit_local_pool({good.values.data(), 0, 2}, std::vector<int>()));
   CHECK_REFUSES("empty", fit_adaptive({good.values.data(), 40, 0}, good.labels));
   CHECK_REFUSES("null", KdTree(Rows(static_cast<const double*>(nullptr), 2, 2)));
   CHECK_REFUSES("1 labels", fit_fire_des(good.rows(), std::vector<int>{1}));
   for (const Model& model : good.fit_all()) {
-    CHECK_REFUSES("NaN", model.predict(bad.rows()));
+    CHECK_REFUSES("infinity", model.predict(bad.rows()));
     CHECK_REFUSES("infinity", model.predict_one(std::vector<double>{0, INFINITY}));
     CHECK_REFUSES("3 features", model.predict_one(std::vector<float>{0, 1, 2}));
     CHECK_REFUSES("null", model.predict_proba_one(good.row(0), nullptr));

@@ -17,9 +17,21 @@ def test_equals_the_reference(shape, kernel, tmp_path):
     X, y, Q = overlapping(*shape, queries=15)
     model = AdaptiveLocalPoolClassifier().fit(np.exp(X), y)
     model.save(tmp_path / "model")
-    state = model_file.read_adaptive((tmp_path / "model").read_bytes())
+    state = model_file.read((tmp_path / "model").read_bytes())
     expected = [adaptive.predict_proba(state, query) for query in np.exp(Q)]
     assert_allclose(model.predict_proba(np.exp(Q)), expected, atol=1e-10)
+
+
+def test_repeated_rows_equal_the_reference(kernel, tmp_path):
+    X, y, Q = overlapping(500, 2, 3, queries=40)
+    X, Q = (2 * X).round() ** 3, np.r_[(2 * Q).round() ** 3, Q]
+    model = AdaptiveLocalPoolClassifier("balanced").fit(X, y)
+    model.save(tmp_path / "model")
+    state = model_file.read((tmp_path / "model").read_bytes())
+    assert len(state["state"]["rows"]["labels"]) == len(np.unique(np.c_[X, y], axis=0))
+    assert_allclose(
+        model.predict_proba(Q), [adaptive.predict_proba(state, q) for q in Q], atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("load", [load_breast_cancer, load_wine, load_digits])

@@ -4,22 +4,32 @@ import pandas as pd
 import pytest
 from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import EditedNearestNeighbours
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from reference import editing, neighbors
 from sklearn.neighbors import KNeighborsClassifier
 from support import overlapping
 
+UNTIED = [(2, 2, None), (8, 3, None), (30, 2, None)]
 
-@pytest.fixture(params=[(2, 2, None), (8, 3, None), (30, 2, None), (2, 3, 0), (5, 4, 0), (3, 2, 1)])
+
+def imbalanced(features, classes, decimals=None, rows=500):
+    """One class is a third of each of the others."""
+    X, y, _ = overlapping(rows // classes * classes, features, classes, seed=features)
+    kept = (y != 0) | (np.arange(len(y)) < len(y) / 3)
+    return (X if decimals is None else X.round(decimals))[kept], y[kept]
+
+
+@pytest.fixture(params=[*UNTIED, (2, 3, 0), (5, 4, 0), (3, 2, 1)], ids=str)
 def data(request):
-    features, classes, decimals = request.param
-    X, y, _ = overlapping(301, features, classes, seed=features)
-    return X if decimals is None else X.round(decimals), y
+    return imbalanced(*request.param)
 
 
 @pytest.mark.parametrize("k", [1, 7, 10**9])
 def test_kdn(data, k):
-    assert_array_equal(lpdcs.kdn(*data, k), neighbors.kdn(*data, k))
+    X, y = data
+    least, most = np.array([neighbors.opposition(X, y, k, row) for row in range(len(y))]).T
+    votes = lpdcs.kdn(X, y, k) * min(k, len(y) - 1)
+    assert_allclose(votes, np.clip(votes, least, most), atol=1e-12)
 
 
 def test_a_row_is_left_out_by_index():
@@ -32,25 +42,49 @@ def test_kdn_of_one_row():
 
 @pytest.mark.parametrize("rule", ["unanimous", "majority"])
 @pytest.mark.parametrize("k", [3, 4, 10**9])
-def test_enn(data, rule, k):
-    assert_array_equal(
-        lpdcs.ENNFilter(k, rule).fit(*data).sample_indices_, editing.enn(*data, k, rule)
-    )
+@pytest.mark.parametrize("shape", UNTIED, ids=str)
+def test_enn(shape, rule, k):
+    X, y = imbalanced(*shape)
+    expected = editing.kept_by_the_paper(y, editing.enn(X, y, k, rule))
+    assert_array_equal(lpdcs.ENNFilter(k, rule).fit(X, y).sample_indices_, expected)
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_rng(data, n_jobs, kernel):
-    assert_array_equal(lpdcs.RNGFilter(n_jobs).fit(*data).sample_indices_, editing.rng(*data))
+    expected = editing.kept_by_the_paper(data[1], editing.rng(*data))
+    assert_array_equal(lpdcs.RNGFilter(n_jobs).fit(*data).sample_indices_, expected)
+
+
+def test_classes_of_like_size_lose_their_noisiest_rows_up_to_half():
+    X, y = np.random.default_rng(0).normal(size=(200, 3)), np.arange(200) % 2
+    noise, kept = editing.enn(X, y, 3, "unanimous"), lpdcs.ENNFilter().fit(X, y).sample_indices_
+    assert np.bincount(y[kept]).tolist() == [50, 50]
+    for label in (0, 1):
+        gone = np.setdiff1d(np.flatnonzero(y == label), kept)
+        assert noise[gone].min() >= noise[kept][y[kept] == label].max()
+
+
+@pytest.mark.parametrize("edit", [lpdcs.ENNFilter(), lpdcs.RNGFilter()])
+@pytest.mark.parametrize("others", [[100], [100, 2000]])
+def test_one_more_row_changes_little(edit, others):
+    y = np.repeat(np.arange(len(others) + 1), [*others, 170])
+    X = np.random.default_rng(0).normal(size=(len(y), 4)) + np.eye(4)[y] / 2
+    kept = [np.bincount(edit.fit_resample(X[:-n], y[:-n])[1]) for n in range(1, 111)]
+    assert np.abs(np.diff(kept, axis=0)).max() <= 8
+    like = kept[68]  # Of 100 rows and 101.
+    assert abs(like[0] - like[-1]) <= 10
+    assert min(like) >= 48
 
 
 def test_rng_links_distant_clusters():
-    X, y, _ = overlapping(400, 3)
+    X, y = imbalanced(3, 2, rows=600)
     X = X / 100 + 50 * np.random.default_rng(0).normal(size=(8, 3))[np.arange(400) // 50]
-    assert_array_equal(lpdcs.RNGFilter().fit(X, y).sample_indices_, editing.rng(X, y))
+    expected = editing.kept_by_the_paper(y, editing.rng(X, y))
+    assert_array_equal(lpdcs.RNGFilter().fit(X, y).sample_indices_, expected)
 
 
 def test_enn_keeps_what_imbalanced_learn_keeps():
-    X, y, _ = overlapping(301)
+    X, y = imbalanced(4, 2)
     theirs = EditedNearestNeighbours().fit_resample(X, y)[0]
     assert sorted(map(tuple, lpdcs.ENNFilter().fit_resample(X, y)[0])) == sorted(map(tuple, theirs))
 

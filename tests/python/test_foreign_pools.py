@@ -25,6 +25,8 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from support import Scripted, ScriptedShares, diverse_pool, line, overlapping
 
+# Most of these tests fit a pool and select on the same rows, which is beside their point.
+pytestmark = pytest.mark.filterwarnings("ignore:The pool is right on")
 NAMES = np.array(["ant", "bee", "cow"])
 Logistic = linear_model.LogisticRegression
 FOREST = ensemble.RandomForestClassifier(6, random_state=0)
@@ -66,7 +68,7 @@ def test_a_copy_gives_the_members_own_answers(member, classes):
     X, y, Q = overlapping(classes=classes, queries=300)
     member = clone(member).fit(X, NAMES[y])
     model = lpdcs.OLA([member]).fit(X, NAMES[y])
-    assert model._stands_alone
+    assert not model._needs_python()
     assert_array_equal(model.predict(Q), member.predict(Q))
     if hasattr(member, "predict_proba"):
         model.set_params(voting="soft").fit(X, NAMES[y])
@@ -234,8 +236,6 @@ def test_dates_are_measured_as_numbers(library):
     days = np.r_[np.arange(10).astype("datetime64[D]"), np.datetime64("NaT")]
     frame, y = library.DataFrame({"day": days.astype("datetime64[us]")}), np.arange(11) > 4
     assert lpdcs.OLA(k=3).fit(frame, y).explain(frame[9:10])[0].neighbors.tolist() == [9, 8, 7]
-    with pytest.raises(TypeError, match="dates"):
-        lpdcs.LocalPoolClassifier().fit(frame, y)
 
 
 def test_members_without_probabilities(make_selector):
@@ -266,15 +266,15 @@ def test_members_are_asked_only_when_needed():
     y = np.arange(40) // 20
     pool = [Scripted(1 - y), Scripted(y), Scripted(y)]
     model = lpdcs.OLA(pool).fit(line(40), y)
-    for member in pool:
+    for member in model.pool_:
         member.rows_seen = 0
     assert_array_equal(model.predict(line(40)), y)
-    assert [member.rows_seen for member in pool] == [0, 40, 0]
+    assert [member.rows_seen for member in model.pool_] == [0, 40, 0]
 
     model = lpdcs.KNORAU(pool[::-1], hardness_threshold=0.1).fit(line(40), y)
-    pool[1].rows_seen = 0
+    model.pool_[1].rows_seen = 0
     assert_array_equal(model.predict(line(40)), y)
-    assert pool[1].rows_seen == 6
+    assert model.pool_[1].rows_seen == 6
 
 
 def test_members_are_asked_in_chunks_from_any_thread():
@@ -301,7 +301,7 @@ def test_a_member_can_be_another_model():
 def test_a_members_error_reaches_the_caller():
     member = Scripted([0, 1])
     model = lpdcs.OLA([member], n_jobs=2).fit(line(2), [0, 1])
-    member.answers = np.array([0, 5])
+    model.pool_[0].answers = np.array([0, 5])
     with pytest.raises(ValueError, match=r"member 0 \(Scripted\) predicted"):
         model.predict(line(20_000))
 

@@ -4,7 +4,7 @@ import lpdcs
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from reference import editing, neighbors, selection
+from reference import neighbors, selection
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
@@ -37,7 +37,7 @@ def problem(request):
 
 def regions(pool, X, y, Q, k=7, region="knn", dsel_filter=None, **_):
     Z, queries = neighbors.standardize(X, Q)
-    kept = editing.enn(Z, y, 3, "unanimous") if dsel_filter else np.arange(len(y))
+    kept = lpdcs.ENNFilter().fit(Z, y).sample_indices_ if dsel_filter else np.arange(len(y))
     said, shares = answers(pool, X)
     for query, votes in zip(queries, answers(pool, Q)[0], strict=True):
         if region == "knne":

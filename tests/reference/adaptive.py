@@ -1,4 +1,4 @@
-"""The adaptive local pool's answer to a query, from the state in its model file."""
+"""The adaptive local pool's answer to a query of plain numbers, from its model file's record."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -6,31 +6,60 @@ from scipy.special import softmax
 
 from .neighbors import ranked
 
-SCALES = (1, 2, 4, 8, 16)
+
+def tamed(value, low, high, below, above):
+    return below if value < low else above if value > high else value
 
 
-def predict_proba(state, query):
-    z = (query - state["mean"]) / state["deviation"]
-    tables = zip(z, state["knots"], state["ranks"], strict=True)
+def up_to(rows, shares, mass):
+    """The nearest rows that together have this mass."""
+    return rows[np.r_[0, np.cumsum(shares[rows])[:-1]] < mass]
+
+
+def predict_proba(model, query):
+    state, fences = model["state"], [encoder["fence"] for encoder in model["space"]["encoding"]]
+    query = [tamed(value, **fence) for value, fence in zip(query, fences, strict=True)]
+    z = (query - model["space"]["means"]) / model["space"]["deviations"]
+    tables = zip(z, state["space"]["knots"], state["space"]["ranks"], strict=True)
     ranks = np.array([np.interp(*table) for table in tables])
     blended = (z + (ranks - 0.5) * 12**0.5) / 2
-    offsets, y = state["points"] - blended * state["metric"], state["y"]
+    stored, blend = state["rows"], state["blend"]
+    offsets, y = stored["points"] - blended * state["space"]["weights"], stored["labels"]
+    counts = stored.get("counts", np.ones(len(y)))
+    shares = counts / stored.get("totals", 1)
     order = ranked(offsets, 0)
     near = [order[y[order] == c][: np.clip(n - 1, 1, 16)] for c, n in enumerate(np.bincount(y))]
 
-    centroid = [[np.linalg.norm(offsets[rows[:k]].mean(axis=0)) for k in SCALES] for rows in near]
-    reach = min(np.sqrt((offsets[rows[:8]] ** 2).sum(axis=1).mean()) for rows in near)
+    def mean(values, rows, mass):
+        rows = up_to(rows, shares, mass)
+        return np.average(values[rows], 0, shares[rows])
 
-    rows = order[np.isin(order, np.concatenate(near))][:31]
-    gaps = np.abs(offsets[rows]).sum(axis=1)
-    width = gaps.mean() + 1e-3
-    gram = np.exp(-cdist(offsets[rows], offsets[rows], "cityblock") / width)
-    shares = np.linalg.solve(gram + 0.1 * np.eye(len(rows)), np.exp(-gaps / width))
+    reach = min(np.sqrt(mean((offsets**2).sum(axis=1), rows, 8)) for rows in near)
 
-    used = state["trend_features"]
-    ramps = np.clip(4 * ranks[used, None] - np.arange(4), 0, 1) * 1.5**0.5
-    trend = np.r_[np.c_[blended[used], ramps].ravel(), 100] @ state["trend"]
+    def centroid(expert):
+        gaps = [np.linalg.norm(mean(offsets, rows, expert["rows"])) for rows in near]
+        return -np.array(gaps) / (reach + blend["floor"])
 
-    ridge = np.bincount(y[rows], shares, len(near))
-    scores = np.c_[-np.array(centroid) / (reach + state["floor"]), 2 * ridge, 4 * trend]
-    return softmax(scores @ state["weights"] + state["offsets"])
+    def ridge(expert):
+        rows = order[np.isin(order, np.concatenate(near))][: expert["rows"]]
+        gaps = np.abs(offsets[rows]).sum(axis=1)
+        width = gaps.mean() + 1e-3
+        gram = np.exp(-cdist(offsets[rows], offsets[rows], "cityblock") / width)
+        gram += np.diag(expert["ridge"] / shares[rows])
+        return np.bincount(y[rows], np.linalg.solve(gram, np.exp(-gaps / width)), len(near))
+
+    def trend(_):
+        used = state["trend"]["features"]
+        ramps = np.clip(4 * ranks[used, None] - np.arange(4), 0, 1) * 1.5**0.5
+        return np.r_[np.c_[blended[used], ramps].ravel(), 100] @ state["trend"]["coefficients"]
+
+    kinds = {"centroid": centroid, "ridge": ridge, "trend": trend}
+    experts = state["experts"]["list"]
+    odds = softmax(
+        sum(e["weight"] * e["gain"] * kinds[e["kind"]](e) for e in experts) + blend["offsets"]
+    )
+    if "counts" in stored:
+        here = np.abs(offsets).max(axis=1) < 1e-12
+        odds = blend["experts_rows"] * odds + np.bincount(y[here], counts[here], len(near))
+    odds *= blend.get("class_factors", 1)
+    return odds / odds.sum()

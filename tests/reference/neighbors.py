@@ -19,6 +19,20 @@ def kdn(X, y, k):
     return np.array([np.mean(y[nearest_others(X, row, k)] != y[row]) for row in range(len(X))])
 
 
+def opposition(X, y, k, row):
+    """The least and the most votes of other classes among a row's k nearest, as ties may fall."""
+    gaps, differs = np.delete(squared_distances(X, X[row]), row), np.delete(y != y[row], row)
+    k = min(k, len(gaps))
+    last = np.sort(gaps)[k - 1]
+    places, tied = k - (gaps < last).sum(), gaps == last
+    sure = differs[gaps < last].sum()
+    if len(np.unique(np.delete(X, row, 0)[tied], axis=0)) == 1:  # Copies share the places.
+        return np.full(2, sure + places * differs[tied].mean())
+    return sure + np.array(
+        [max(0, places - (~differs[tied]).sum()), min(places, differs[tied].sum())]
+    )
+
+
 def equal_region(X, y, query, k):
     order = ranked(X, query)
     by_class = [order[y[order] == label] for label in np.unique(y)]

@@ -15,8 +15,8 @@ namespace lpdcs {
 std::vector<double> kdn(const Rows& rows, const Labels& labels, std::int64_t k = 7,
                         const Run& run = {});
 
-/// The rows that a filter keeps, ascending. Every row is judged against the unedited set. The
-/// smallest class is never edited, and neither is a class that would lose all its rows.
+/// The rows that a filter keeps, ascending. Every row is judged against the unedited set. How
+/// many rows a class may lose depends on its size beside the others; docs/imbalanced.md says how.
 std::vector<std::int32_t> filter_rows(const Rows& rows, const Labels& labels,
                                       const FilterOptions& options = {}, const Run& run = {});
 

@@ -16,8 +16,8 @@ enum class Route : std::uint8_t {
   experts,     ///< The adaptive local pool's weighted experts.
 };
 
-/// A local classifier in the caller's units: `positive` where weights . x + bias > 0, otherwise
-/// `negative`. The two are equal for a constant classifier.
+/// A local classifier: `positive` where weights . x + bias > 0, otherwise `negative`. The two are
+/// equal for a constant classifier. x is what Model::encode gives: plain numbers stay as they are.
 struct Hyperplane {
   std::vector<double> weights;
   double bias = 0;

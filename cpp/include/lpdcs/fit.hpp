@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -21,6 +22,11 @@ Model fit_adaptive(const Rows& rows, const Labels& labels, const AdaptiveOptions
 Model fit_selection(const Pool& pool, const Rows& rows, const Labels& labels,
                     const SelectionOptions& options = SelectionOptions(), const Run& run = {},
                     const std::vector<std::int32_t>& row_numbers = {});
+
+/// Throws what fit_selection would for these options and a pool of this size, so that a caller
+/// can find out before it trains the pool.
+void check_selection(const SelectionOptions& options, std::size_t members, std::size_t classes,
+                     std::size_t rows);
 
 /// FIRE-DES++ with KNORA-E over 100 bagged Perceptrons.
 Model fit_fire_des(const Rows& rows, const Labels& labels, const Run& run = {});

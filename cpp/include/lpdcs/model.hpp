@@ -16,7 +16,7 @@
 
 namespace lpdcs {
 
-class Classifier;
+enum class ModelKind : std::uint8_t { local_pool, selection, adaptive };
 
 /// A predicted class.
 struct Label {
@@ -28,7 +28,7 @@ struct Label {
 /// What a model knows beside its arithmetic.
 struct Description {
   Classes classes;
-  std::vector<std::string> feature_names;  ///< One per feature, or none.
+  std::vector<std::string> feature_names;  ///< One per column, or none.
   std::string notes;                       ///< Free text. Python keeps its parameters here.
 };
 
@@ -36,8 +36,9 @@ struct Description {
 /// threads. Bad input throws std::invalid_argument.
 class Model {
  public:
-  /// Called by the fit functions and by load().
-  Model(std::shared_ptr<const Classifier> classifier, Description description);
+  /// Models come from the fit functions and from load().
+  struct Parts;
+  explicit Model(Parts parts);
 
   // Moving copies too, so no Model is ever left empty.
   Model(const Model&) = default;
@@ -56,7 +57,18 @@ class Model {
 
   std::vector<Explanation> explain(const Rows& rows, const Run& run = {}) const;
 
-  std::size_t feature_count() const;
+  /// The columns that a row must have, in order.
+  const std::vector<Column>& columns() const;
+  std::size_t feature_count() const;  ///< Their number.
+
+  /// The unscaled numbers that stand for each row in distances, row-major. Text and gaps are
+  /// encoded; `encoded_columns` says which column each number comes from.
+  void encode(const Rows& rows, double* encoded) const;
+  std::vector<std::size_t> encoded_columns() const;
+
+  ModelKind kind() const;
+  Parameters parameters() const;  ///< The options that it was fitted with.
+
   std::size_t class_count() const;
   const std::vector<Label>& classes() const;
   const Description& description() const;
@@ -67,7 +79,7 @@ class Model {
   /// The local pool's kDN of each training row. Empty for other models.
   std::vector<double> hardness() const;
 
-  /// The adaptive local pool's weight of each feature. Empty for other models.
+  /// The adaptive local pool's weight of each column. Empty for other models.
   std::vector<double> feature_weights() const;
 
   /// Replaces the file in one step. File errors throw std::filesystem::filesystem_error.
@@ -77,9 +89,6 @@ class Model {
   /// The contents of the model file.
   std::string to_bytes() const;
   static Model from_bytes(std::string_view bytes);
-
-  /// For language bindings. Not a stable interface.
-  const Classifier& classifier() const;
 
  private:
   struct Data;

@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "lpdcs/value.hpp"
+
 namespace lpdcs {
 
 enum class Method : std::uint8_t {
@@ -42,6 +44,7 @@ enum class Voting : std::uint8_t { hard, soft };
 enum class Pick : std::uint8_t { best, diff, random, all };
 enum class Mode : std::uint8_t { selection, weighting, hybrid };
 enum class Diversity : std::uint8_t { double_fault, q_statistic, error_ratio };
+enum class ExpertKind : std::uint8_t { centroid, ridge, trend };
 
 struct LocalPoolOptions {
   std::int64_t k = 7;
@@ -59,6 +62,11 @@ struct AdaptiveOptions {
   std::vector<double> class_weight;  ///< A factor on each class's odds, or none.
   bool scale = true;
   std::int64_t seed = 0;
+
+  // The rest leave a part of the method out, to measure what it adds.
+  std::vector<ExpertKind> experts{ExpertKind::centroid, ExpertKind::ridge, ExpertKind::trend};
+  bool ranks = true;
+  bool learn_metric = true;
 };
 
 struct FilterOptions {
@@ -105,5 +113,14 @@ struct SelectionOptions {
   std::int64_t Kp = 5;
   double Hc = 1.0;
 };
+
+/// Any of the five kinds of options above: the defaults, with `given` in their place. An unknown
+/// name or a value of the wrong type throws std::invalid_argument.
+template <class Options>
+Options options_from(const Parameters& given);
+
+/// Every option, by name.
+template <class Options>
+Parameters parameters_of(const Options& options);
 
 }  // namespace lpdcs

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "lpdcs/host.hpp"
 #include "lpdcs/labels.hpp"
 #include "lpdcs/options.hpp"
 #include "lpdcs/rows.hpp"
@@ -43,6 +44,8 @@ struct TreeMember {
   std::vector<ClassIndex> classes;
   std::vector<TreeNode> nodes;
   std::vector<double> probabilities;  ///< Row-major, one column per entry of `classes`.
+  /// Per node, whether a gap goes left. If this is empty, the tree refuses gaps.
+  std::vector<std::uint8_t> gaps_go_left = {};
 };
 
 /// A member that the caller's Host answers for.
@@ -63,8 +66,12 @@ class PoolEngine;
 /// The classifiers to select from. Immutable and cheap to copy.
 class Pool {
  public:
-  /// The members read raw rows of `features` values, and name classes by position in `classes`.
+  /// The members read rows of `features` numbers, and name classes by position in `classes`.
   Pool(std::vector<Member> members, std::size_t features, Classes classes);
+
+  /// From the record that state() gives, which docs/model-file.md describes.
+  explicit Pool(const Value& state);
+  explicit Pool(std::shared_ptr<const PoolEngine> engine) : engine_(std::move(engine)) {}
 
   // Moving copies too, so no Pool is ever left empty.
   Pool(const Pool&) = default;
@@ -74,12 +81,20 @@ class Pool {
   std::size_t feature_count() const;
   const Classes& classes() const;
 
-  /// For the library and its bindings. Not a stable interface.
+  /// Its tables are borrowed from the pool.
+  Value state() const;
+
+  /// Fills in the kWanted entries of every member that is not a HostMember.
+  void answer(const Rows& rows, const Answers& answers) const;
+
+  /// For the library itself. Not a stable interface.
   const PoolEngine& engine() const { return *engine_; }
 
  private:
   std::shared_ptr<const PoolEngine> engine_;
 };
+
+// These two pools encode text and gaps as a model does, and their members read the result.
 
 /// Bagged Perceptrons, each with a Platt sigmoid through its own boundary.
 Pool train_perceptrons(const Rows& rows, const Labels& labels,

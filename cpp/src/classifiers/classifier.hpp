@@ -3,10 +3,9 @@
 #include <cmath>
 #include <span>
 
-#include "core/input.hpp"
-#include "core/scaler.hpp"
-#include "lpdcs/explanation.hpp"
+#include "input/training_set.hpp"
 #include "lpdcs/host.hpp"
+#include "lpdcs/model.hpp"
 #include "neighbors/batches.hpp"
 #include "neighbors/index.hpp"
 
@@ -14,6 +13,7 @@ namespace lpdcs {
 
 // Some queries, and where their answers go.
 struct Tile : QueryTile {
+  const Schema& schema;
   Matrix& votes;              // Per class; zeros on arrival. The caller normalizes them.
   bool only_winner;           // Counting may stop once the winner is certain.
   Explanation* explanations;  // Null unless wanted.
@@ -27,7 +27,7 @@ struct Tile : QueryTile {
   }
 };
 
-// A fitted model's arithmetic. Its indexes point into its own rows, so it never moves.
+// What a fitted model does with points. Its indexes point into its own rows, so it never moves.
 class Classifier {
  public:
   Classifier() = default;
@@ -35,29 +35,43 @@ class Classifier {
   Classifier& operator=(const Classifier&) = delete;
   virtual ~Classifier() = default;
 
-  virtual const Scaler& scaler() const = 0;
-  virtual std::size_t classes() const = 0;
+  virtual ModelKind kind() const = 0;
+  virtual Parameters parameters() const = 0;
+  virtual Value state() const = 0;  // What it learned. Its tables are borrowed.
+  virtual const StoredRows& rows() const = 0;
+  std::size_t classes() const { return rows().targets.classes; }
+
+  // The first part of it that only a Host can supply, in words; or nothing.
+  virtual std::string hosted_part() const { return {}; }
+  virtual void check_reads(const Schema& /*schema*/) const {}
+
   virtual TilePlan plan() const = 0;
   virtual void classify(const Tile& tile) const = 0;
   virtual std::vector<double> hardness() const { return {}; }
   virtual std::vector<double> feature_weights() const { return {}; }
 };
 
+struct Model::Parts {
+  InputStage input;
+  std::shared_ptr<const Classifier> classifier;
+  Classes classes;
+  std::string notes = {};
+};
+
 inline void count_classes(std::span<const Neighbor> region, const Targets& targets, double* votes) {
   for (const Neighbor& neighbor : region) ++votes[targets[neighbor.row]];
 }
 
-// One minus the largest class's share. It adds the class counts to `votes`, which starts as zeros.
-inline double region_hardness(std::span<const Neighbor> region, const Targets& targets,
-                              std::span<double> votes) {
-  count_classes(region, targets, votes.data());
-  const auto size = static_cast<double>(region.size());
-  return (size - *std::max_element(votes.begin(), votes.end())) / size;
+// The hardness of a region, from its votes.
+inline double share_outside_largest(std::span<const double> votes) {
+  const double total = std::accumulate(votes.begin(), votes.end(), 0.0);
+  return (total - *std::max_element(votes.begin(), votes.end())) / total;
 }
 
-inline void report_neighbors(std::span<const Neighbor> region, Explanation& explanation) {
+inline void report_neighbors(std::span<const Neighbor> region, const StoredRows& rows,
+                             Explanation& explanation) {
   for (const Neighbor& neighbor : region) {
-    explanation.neighbors.push_back(neighbor.row);
+    explanation.neighbors.push_back(rows.row_numbers[neighbor.row]);
     explanation.distances.push_back(std::sqrt(neighbor.squared_distance));
   }
 }

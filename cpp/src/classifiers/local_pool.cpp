@@ -23,12 +23,12 @@ void check(const LocalPoolOptions& options) {
           name_of(options.method), "'");
 }
 
-LocalPool::State checked(LocalPool::State state) {
-  check(state.options);
-  check_training_set(state.points, state.targets);
-  state.scaler.check(state.points.width);
+LocalPool::State checked(const LocalPoolOptions& options, LocalPool::State state) {
+  check(options);
+  state.rows.check();
+  require(all_below(state.rows.row_numbers, state.rows.size()), "a row's number is out of range");
   require(state.hardness.empty() ||
-              (state.hardness.size() == state.points.count && are_probabilities(state.hardness)),
+              (state.hardness.size() == state.rows.size() && are_probabilities(state.hardness)),
           "the hardness does not fit the rows");
   return state;
 }
@@ -52,7 +52,7 @@ struct PassMemory {
 class LocalPool::Pass {
  public:
   Pass(const LocalPool& model, const Tile& tile, PassMemory& memory)
-      : model_(model), state_(model.state_), tile_(tile), memory_(memory) {}
+      : model_(model), stored_(model.rows()), tile_(tile), memory_(memory) {}
 
   void run() {
     prepare();
@@ -82,7 +82,7 @@ class LocalPool::Pass {
     memory_.slot_of_class.resize(model_.classes());
     memory_.classes.reshape(tile_.size(), model_.most_classes_);
     memory_.of_class.reshape(lists, model_.largest_);
-    memory_.vote.reserve(model_.most_rows_, state_.points.width, model_.most_classes_);
+    memory_.vote.reserve(model_.most_rows_, stored_.points.width, model_.most_classes_);
     model_.index_.search({}, model_.largest_, memory_.wider);
   }
 
@@ -106,18 +106,33 @@ class LocalPool::Pass {
     }
   }
 
+  // Where the copies of the nearest point fill the region, no hyperplane can tell them apart. Then
+  // they all vote, and so do those of any point that is as near.
+  bool count_copies(std::span<const Neighbor> region, double* votes) const {
+    const Copies& copies = model_.copies_;
+    if (copies.count(region[0].row) < std::max<std::ptrdiff_t>(std::ssize(region), 2)) return false;
+    for (const Neighbor& neighbor : region) {
+      if (copies.original(neighbor.row) != neighbor.row) continue;
+      copies.for_each_class(neighbor.row,
+                            [&](const Tally& tally) { votes[tally.label] += tally.count; });
+    }
+    return true;
+  }
+
   void triage(std::size_t row) {
     const std::span<const Neighbor> region = memory_.nearest.row(row).first(model_.k_);
     bool is_hard = false;
     for (const Neighbor& neighbor : region) is_hard |= model_.is_hard_[neighbor.row] != 0;
+    const bool is_counted = count_copies(region, tile_.votes[row]);
     if (tile_.explanations != nullptr) {
       Explanation& explanation = tile_.explanations[row];
-      explanation.route = is_hard ? Route::local_pool : Route::neighbors;
-      report_neighbors(region, explanation);
+      explanation.route = is_hard && !is_counted ? Route::local_pool : Route::neighbors;
+      report_neighbors(region, stored_, explanation);
       for (const Neighbor& neighbor : region) {
-        explanation.hardness = std::max(explanation.hardness, state_.hardness[neighbor.row]);
+        explanation.hardness = std::max(explanation.hardness, model_.state_.hardness[neighbor.row]);
       }
     }
+    if (is_counted) return;
     // Under K-NNE, a region of one class can only make constant classifiers for it.
     const bool is_settled = is_hard && model_.by_class_ &&
                             list_classes(region, memory_.hard.size()) == 1 &&
@@ -125,7 +140,7 @@ class LocalPool::Pass {
     if (is_hard && !is_settled) {
       memory_.hard.push_back(row);
     } else {
-      count_classes(region, state_.targets, tile_.votes[row]);
+      count_classes(region, stored_.targets, tile_.votes[row]);
     }
   }
 
@@ -134,7 +149,7 @@ class LocalPool::Pass {
     std::size_t count = 0;
     for (const Neighbor& neighbor : rows) {
       if (count == model_.most_classes_) break;
-      const ClassIndex label = state_.targets[neighbor.row];
+      const ClassIndex label = stored_.targets[neighbor.row];
       classes[count] = label;
       count += std::count(classes, classes + count, label) == 0 ? 1 : 0;
     }
@@ -158,7 +173,7 @@ class LocalPool::Pass {
       }
       vote(hard, rows.size(), [&](std::size_t rank) {
         const std::int32_t row = rows[rank].row;
-        memory_.vote.add(row, state_.points[row], memory_.slot_of_class[state_.targets[row]]);
+        add(row, memory_.slot_of_class[stored_.targets[row]]);
       });
     }
   }
@@ -169,11 +184,15 @@ class LocalPool::Pass {
       vote(hard, memory_.class_counts[hard] * model_.largest_, [&](std::size_t rank) {
         for (std::size_t slot = 0; slot < memory_.class_counts[hard]; ++slot) {
           if (rank >= trees()[memory_.classes[hard][slot]].size()) continue;
-          const std::int32_t row = memory_.of_class[first_list(hard) + slot][rank].row;
-          memory_.vote.add(row, state_.points[row], slot);
+          add(memory_.of_class[first_list(hard) + slot][rank].row, slot);
         }
       });
     }
+  }
+
+  void add(std::int32_t row, std::size_t slot) {
+    const bool explains = tile_.explanations != nullptr;
+    memory_.vote.add(explains ? stored_.row_numbers[row] : row, stored_.points[row], slot);
   }
 
   std::size_t first_list(std::size_t hard) const {
@@ -214,34 +233,40 @@ class LocalPool::Pass {
     const std::span<const ClassIndex> classes(memory_.classes[hard], memory_.class_counts[hard]);
     Explanation* explanation = tile_.explanations != nullptr ? &tile_.explanations[row] : nullptr;
     tile_.allow_interrupt(hard);
+    const ClassIndex nearest = stored_.targets[memory_.nearest[row]->row];
     memory_.vote.start(tile_.points[row], std::min(capacity, model_.most_rows_),
-                       state_.points.width, classes);
+                       stored_.points.width, classes,
+                       std::find(classes.begin(), classes.end(), nearest) - classes.begin());
 
-    const auto members = static_cast<std::size_t>(state_.options.pool_size);
+    const auto members = static_cast<std::size_t>(model_.options_.pool_size);
     std::size_t rank = 0;
     for (std::size_t member = 0; member < members; ++member) {
       const std::size_t size = std::min(model_.k_ + (2 * member), model_.largest_);
       while (rank < size) add_rank(rank++);
-      const ClassIndex label = memory_.vote.cast(state_.options, state_.scaler, explanation);
+      const ClassIndex label = memory_.vote.cast(model_.options_, explanation);
       if (2 * ++tile_.votes[row][label] > static_cast<double>(members) && tile_.only_winner) break;
     }
   }
 
   const LocalPool& model_;
-  const State& state_;
+  const StoredRows& stored_;
   const Tile& tile_;
   PassMemory& memory_;
 };
 
-LocalPool::LocalPool(State state, const Run& run)
-    : state_(checked(std::move(state))), index_(state_.points, run) {
-  const LocalPoolOptions& options = state_.options;
-  const std::size_t rows = state_.points.count;
+LocalPool::LocalPool(const LocalPoolOptions& options, State state, const Run& run)
+    : options_(options),
+      state_(checked(options, std::move(state))),
+      copies_(state_.rows),
+      index_(state_.rows.points, run) {
+  const std::size_t rows = state_.rows.size();
   if (state_.hardness.empty()) {
-    state_.hardness = kdn(index_, state_.targets, options.hardness_k.value_or(options.k), run);
+    state_.hardness =
+        judge_by_neighbors(state_.rows, copies_, options.hardness_k.value_or(options.k),
+                           disagreeing_share, &index_, run);
   }
   if (options.region == Region::knne || (options.region == Region::automatic && classes() == 2)) {
-    by_class_.emplace(state_.points, state_.targets, run);
+    by_class_.emplace(state_.rows.points, state_.rows.targets, run);
   }
   is_hard_.reserve(rows);
   for (const double hardness : state_.hardness) {
@@ -259,9 +284,11 @@ LocalPool::LocalPool(State state, const Run& run)
   most_rows_ = std::min(by_class_ ? largest_ * most_classes_ : largest_, rows);
 }
 
+Value LocalPool::state() const { return to_value(state_); }
+
 TilePlan LocalPool::plan() const {
   const std::size_t cells = classes() + (largest_ * (by_class_ ? most_classes_ : 1));
-  return {index_.queries_per_step(cells), &state_.scaler, state_.points.cells.size()};
+  return {index_.queries_per_step(cells), rows().points.cells.size()};
 }
 
 void LocalPool::classify(const Tile& tile) const {
@@ -271,10 +298,10 @@ void LocalPool::classify(const Tile& tile) const {
 Model fit_local_pool(const Rows& rows, const Labels& labels, const LocalPoolOptions& options,
                      const Run& run) {
   check(options);
-  Matrix points = read_labelled(rows, labels, run);
-  Scaler scaler = Scaler::fit_transform(points, options.scale, run);
-  LocalPool::State state{options, std::move(scaler), std::move(points), Targets(labels), {}};
-  return {std::make_shared<LocalPool>(std::move(state), run), {labels.classes(), {}, {}}};
+  TrainingSet set = read_training_set(rows, labels, options.scale, run);
+  auto classifier =
+      std::make_shared<LocalPool>(options, LocalPool::State{std::move(set.rows)}, run);
+  return Model({std::move(set.input), std::move(classifier), labels.classes()});
 }
 
 }  // namespace lpdcs

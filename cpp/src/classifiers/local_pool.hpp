@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "classifiers/classifier.hpp"
-#include "lpdcs/options.hpp"
+#include "input/copies.hpp"
 #include "neighbors/class_index.hpp"
 
 namespace lpdcs {
@@ -13,26 +13,26 @@ namespace lpdcs {
 class LocalPool final : public Classifier {
  public:
   struct State {
-    LocalPoolOptions options;
-    Scaler scaler;
-    Matrix points;
-    Targets targets;
+    StoredRows rows;
     std::vector<double> hardness;  // Measured by the constructor if empty.
   };
 
-  LocalPool(State state, const Run& run);
+  LocalPool(const LocalPoolOptions& options, State state, const Run& run);
 
-  const State& state() const { return state_; }
-  const Scaler& scaler() const override { return state_.scaler; }
-  std::size_t classes() const override { return state_.targets.classes; }
+  ModelKind kind() const override { return ModelKind::local_pool; }
+  Parameters parameters() const override { return parameters_of(options_); }
+  Value state() const override;
+  const StoredRows& rows() const override { return state_.rows; }
   TilePlan plan() const override;
   void classify(const Tile& tile) const override;
-  std::vector<double> hardness() const override { return state_.hardness; }
+  std::vector<double> hardness() const override { return rows().in_callers_order(state_.hardness); }
 
  private:
   class Pass;
 
+  LocalPoolOptions options_;
   State state_;
+  Copies copies_;
   Index index_;
   std::optional<ClassIndexes> by_class_;
   std::size_t k_;
@@ -43,5 +43,11 @@ class LocalPool final : public Classifier {
   std::size_t most_rows_;
   std::vector<std::uint8_t> is_hard_;
 };
+
+template <class Visit>
+void for_each_field(LocalPool::State& state, Visit&& visit) {
+  visit("rows", state.rows);
+  visit("hardness", state.hardness);
+}
 
 }  // namespace lpdcs

@@ -27,7 +27,8 @@ void LocalVote::reserve(std::size_t rows, std::size_t width, std::size_t classes
 }
 
 void LocalVote::start(const double* query, std::size_t rows, std::size_t width,
-                      std::span<const ClassIndex> classes) {
+                      std::span<const ClassIndex> classes, std::size_t leader) {
+  leader_ = leader;
   classes_ = classes;
   rows_.clear();
   sample_.reset(rows + 1, width, classes.size());
@@ -48,31 +49,18 @@ void LocalVote::record_plane() {
   }
 }
 
-std::size_t LocalVote::most_competent(Method method) {
-  if (method == Method::ola) {
-    overall_accuracy(verdicts_, competences_.data());
-  } else if (method == Method::lca) {
-    class_accuracy(verdicts_, competences_.data());
-  } else {
-    behavior_accuracy(verdicts_, kSimilarBehavior, competences_.data());
-  }
-  return argmax(competences_.data(), verdicts_.members);
-}
-
-void LocalVote::report_plane(const Scaler& scaler, Explanation& explanation) const {
+void LocalVote::report_plane(Explanation& explanation) const {
   const Sgh::Plane& plane = sgh_.plane();
-  Hyperplane raw{.weights = {plane.weights.begin(), plane.weights.end()},
-                 .bias = plane.bias,
-                 .negative = classes_[plane.negative],
-                 .positive = classes_[plane.positive],
-                 .neighborhood = static_cast<int>(explanation.neighborhoods.size())};
-  scaler.unscale(raw.weights.data(), raw.bias);
-  explanation.hyperplanes.push_back(std::move(raw));
+  explanation.hyperplanes.push_back(
+      {.weights = {plane.weights.begin(), plane.weights.end()},
+       .bias = plane.bias,
+       .negative = classes_[plane.negative],
+       .positive = classes_[plane.positive],
+       .neighborhood = static_cast<int>(explanation.neighborhoods.size())});
 }
 
-ClassIndex LocalVote::cast(const LocalPoolOptions& options, const Scaler& scaler,
-                           Explanation* explanation) {
-  sgh_.start(options.pair);
+ClassIndex LocalVote::cast(const LocalPoolOptions& options, Explanation* explanation) {
+  sgh_.start(options.pair, leader_);
   verdicts_.members = 0;
   verdicts_.words = sgh_.words();
   verdicts_.rows = static_cast<int>(rows_.size());
@@ -82,10 +70,11 @@ ClassIndex LocalVote::cast(const LocalPoolOptions& options, const Scaler& scaler
   verdicts_.region[0] &= ~Word{1};
   while (sgh_.next()) {
     record_plane();
-    if (explanation != nullptr) report_plane(scaler, *explanation);
+    if (explanation != nullptr) report_plane(*explanation);
   }
 
-  const std::size_t best = most_competent(options.method);
+  accuracy_by(options.method, kSimilarBehavior, verdicts_, competences_.data());
+  const std::size_t best = argmax(competences_.data(), verdicts_.members);
   if (explanation != nullptr) {
     explanation->neighborhoods.push_back(rows_);
     const double share = 1 / static_cast<double>(options.pool_size);

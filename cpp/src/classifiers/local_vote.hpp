@@ -3,7 +3,6 @@
 #include <span>
 #include <vector>
 
-#include "core/scaler.hpp"
 #include "lpdcs/explanation.hpp"
 #include "pools/sgh.hpp"
 #include "selection/verdicts.hpp"
@@ -15,9 +14,9 @@ class LocalVote {
  public:
   void reserve(std::size_t rows, std::size_t width, std::size_t classes);
 
-  // `classes` is ascending, and must outlive the votes.
+  // `classes` is ascending, and must outlive the votes. Ties go to the `leader`, which is a slot.
   void start(const double* query, std::size_t rows, std::size_t width,
-             std::span<const ClassIndex> classes);
+             std::span<const ClassIndex> classes, std::size_t leader);
 
   // `slot` is the place of the row's class in `classes`.
   void add(std::int32_t row, const double* point, std::size_t slot) {
@@ -25,17 +24,17 @@ class LocalVote {
     sample_.add(point, slot);
   }
 
-  ClassIndex cast(const LocalPoolOptions& options, const Scaler& scaler, Explanation* explanation);
+  ClassIndex cast(const LocalPoolOptions& options, Explanation* explanation);
 
  private:
   void record_plane();
-  std::size_t most_competent(Method method);
-  void report_plane(const Scaler& scaler, Explanation& explanation) const;
+  void report_plane(Explanation& explanation) const;
 
   std::size_t reserved_rows_ = 0;
   std::size_t reserved_width_ = 0;
   std::size_t reserved_classes_ = 0;
   std::span<const ClassIndex> classes_;
+  std::size_t leader_ = 0;
   std::vector<std::int32_t> rows_;
   Sample sample_;  // The query is its first row, so each plane labels it along with the rest.
   Sgh sgh_;

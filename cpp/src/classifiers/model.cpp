@@ -1,8 +1,7 @@
-#include "lpdcs/model.hpp"
+#include "classifiers/model.hpp"
 
 #include <charconv>
 
-#include "classifiers/classifier.hpp"
 #include "core/checks.hpp"
 #include "core/numeric.hpp"
 
@@ -18,13 +17,13 @@ struct Outputs {
   Explanation* explanations = nullptr;
 };
 
-void classify_tile(const Classifier& classifier, const QueryTile& queries, const Outputs& out,
-                   const Host* host) {
+void classify_tile(const InputStage& input, const Classifier& classifier, const QueryTile& queries,
+                   const Outputs& out, const Host* host) {
   const std::size_t classes = classifier.classes();
   const Scratch<Votes> votes;
   votes->reset(queries.rows.size(), classes, 0);
   std::vector<Explanation> explanations(out.explanations != nullptr ? votes->count : 0);
-  classifier.classify({queries, *votes, out.indices != nullptr,
+  classifier.classify({queries, input.schema, *votes, out.indices != nullptr,
                        explanations.empty() ? nullptr : explanations.data(), host});
 
   for (std::size_t i = 0; i < votes->count; ++i) {
@@ -39,35 +38,38 @@ void classify_tile(const Classifier& classifier, const QueryTile& queries, const
     if (out.explanations != nullptr) {
       explanations[i].label = winner;
       explanations[i].probabilities.assign(shares.begin(), shares.end());
+      for (Hyperplane& plane : explanations[i].hyperplanes) {
+        input.space.scaler.unscale(plane.weights.data(), plane.bias);
+      }
       out.explanations[row] = std::move(explanations[i]);
     }
   }
 }
 
-void classify(const Classifier& classifier, const Rows& rows, const Outputs& out, const Run& run) {
-  check_width(rows, classifier.scaler().mean.size());
+void classify(const InputStage& input, const Classifier& classifier, const Rows& rows,
+              const Outputs& out, const Run& run) {
+  check_width(rows, input.schema.width());
   require(out.indices != nullptr || out.probabilities != nullptr || out.explanations != nullptr,
           "the output is a null pointer");
-  const auto visit = [&](const QueryTile& tile) { classify_tile(classifier, tile, out, run.host); };
-  for_each_tile(rows, classifier.plan(), run, "predicting", std::cref(visit));
+  const auto visit = [&](const QueryTile& tile) {
+    classify_tile(input, classifier, tile, out, run.host);
+  };
+  for_each_tile(rows, &input, classifier.plan(), run, "predicting", std::cref(visit));
 }
 
 }  // namespace
 
-struct Model::Data {
-  std::shared_ptr<const Classifier> classifier;
-  Description description;
-  std::vector<Label> labels;
-};
-
-Model::Model(std::shared_ptr<const Classifier> classifier, Description description) {
-  require(classifier != nullptr, "the classifier is a null pointer");
-  const auto data = std::make_shared<Data>(Data{std::move(classifier), std::move(description), {}});
+Model::Model(Parts parts) {
+  const StoredRows& stored = parts.classifier->rows();
+  parts.input.check(stored.points.width);
+  require(parts.classes.names.size() == stored.targets.classes, "there must be one name per class");
+  parts.classifier->check_reads(parts.input.schema);
+  Description description{std::move(parts.classes), parts.input.schema.names(),
+                          std::move(parts.notes)};
+  const auto data = std::make_shared<Data>(
+      Data{std::move(parts.input), std::move(parts.classifier), std::move(description), {}});
   data_ = data;
   const Classes& classes = data->description.classes;
-  const std::size_t names = data->description.feature_names.size();
-  require(classes.names.size() == data->classifier->classes(), "there must be one name per class");
-  require(names == 0 || names == feature_count(), "there must be one name per feature, or none");
   for (const std::string& name : classes.names) {
     const auto index = static_cast<ClassIndex>(data->labels.size());
     std::int64_t number = index;
@@ -87,11 +89,11 @@ void Model::predict_proba_one(const Row& row, double* probabilities) const {
 }
 
 void Model::predict(const Rows& rows, ClassIndex* indices, const Run& run) const {
-  classify(classifier(), rows, {.indices = indices}, run);
+  classify(data_->input, *data_->classifier, rows, {.indices = indices}, run);
 }
 
 void Model::predict_proba(const Rows& rows, double* probabilities, const Run& run) const {
-  classify(classifier(), rows, {.probabilities = probabilities}, run);
+  classify(data_->input, *data_->classifier, rows, {.probabilities = probabilities}, run);
 }
 
 std::vector<Label> Model::predict(const Rows& rows, const Run& run) const {
@@ -111,21 +113,56 @@ std::vector<double> Model::predict_proba(const Rows& rows, const Run& run) const
 
 std::vector<Explanation> Model::explain(const Rows& rows, const Run& run) const {
   std::vector<Explanation> explanations(rows.count());
-  classify(classifier(), rows, {.explanations = explanations.data()}, run);
+  classify(data_->input, *data_->classifier, rows, {.explanations = explanations.data()}, run);
   return explanations;
 }
 
-std::size_t Model::feature_count() const { return classifier().scaler().mean.size(); }
+void Model::encode(const Rows& rows, double* encoded) const {
+  check_width(rows, feature_count());
+  require(encoded != nullptr, "the output is a null pointer");
+  const auto& [schema, space] = data_->input;
+  const std::size_t width = space.encoding.width();
+  Matrix codes;
+  Matrix features;
+  for (std::size_t begin = 0; begin < rows.count(); begin += codes.count) {
+    codes.reshape(std::min(rows_per_step(width, kMaxQueries), rows.count() - begin), rows.width());
+    schema.read(rows, begin, begin + codes.count, codes[0]);
+    std::copy_n(space.encoding.apply(codes[0], codes.count, features), codes.count * width,
+                encoded + (begin * width));
+  }
+}
+
+std::vector<std::size_t> Model::encoded_columns() const {
+  return data_->input.space.encoding.columns_of_features();
+}
+
+const std::vector<Column>& Model::columns() const { return data_->input.schema.columns(); }
+std::size_t Model::feature_count() const { return columns().size(); }
+ModelKind Model::kind() const { return data_->classifier->kind(); }
+Parameters Model::parameters() const { return data_->classifier->parameters(); }
 std::size_t Model::class_count() const { return data_->labels.size(); }
 const std::vector<Label>& Model::classes() const { return data_->labels; }
 const Description& Model::description() const { return data_->description; }
-std::vector<double> Model::hardness() const { return classifier().hardness(); }
-std::vector<double> Model::feature_weights() const { return classifier().feature_weights(); }
+std::vector<double> Model::hardness() const { return data_->classifier->hardness(); }
 
-const Classifier& Model::classifier() const { return *data_->classifier; }
+// A column weighs as much as the heaviest of its features.
+std::vector<double> Model::feature_weights() const {
+  const std::vector<double> of_feature = data_->classifier->feature_weights();
+  if (of_feature.empty()) return {};
+  std::vector<double> weights(feature_count());
+  const std::vector<std::size_t> columns = encoded_columns();
+  for (std::size_t f = 0; f < columns.size(); ++f) {
+    weights[columns[f]] = std::max(weights[columns[f]], of_feature[f]);
+  }
+  return weights;
+}
 
 Model Model::described(Description description) const {
-  return {data_->classifier, std::move(description)};
+  const auto& [schema, space] = data_->input;
+  return Model({{schema.renamed(description.feature_names), space},
+                data_->classifier,
+                std::move(description.classes),
+                std::move(description.notes)});
 }
 
 }  // namespace lpdcs

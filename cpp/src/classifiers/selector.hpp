@@ -13,42 +13,37 @@ namespace lpdcs {
 // competence, choose, vote.
 class Selector final : public Classifier {
  public:
-  struct State {
-    SelectionOptions options;
-    Scaler scaler;
-    Pool pool;
-    SelectionSet set;
-  };
+  Selector(std::unique_ptr<const Rule> rule, const Pool& pool, SelectionSet set, const Run& run);
 
-  Selector(State state, const Run& run);
+  // From what state() gave.
+  static std::shared_ptr<Selector> restore(const SelectionOptions& options, const Value& state);
 
-  const State& state() const { return state_; }
-  const Scaler& scaler() const override { return state_.scaler; }
-  std::size_t classes() const override { return state_.set.targets.classes; }
+  ModelKind kind() const override { return ModelKind::selection; }
+  Parameters parameters() const override { return parameters_of(rule_->options()); }
+  Value state() const override;
+  const StoredRows& rows() const override { return set_; }
+  std::string hosted_part() const override;
+  void check_reads(const Schema& schema) const override;
   TilePlan plan() const override;
   void classify(const Tile& tile) const override;
-
-  bool host_scores() const { return host_scores_; }
 
  private:
   class Pass;
 
-  State state_;
-  Rule rule_;
+  std::unique_ptr<const Rule> rule_;
+  Pool pool_;
+  SelectionSet set_;
+  std::size_t k_;
   bool host_scores_;
   bool needs_region_;
   bool needs_probabilities_;  // Of the query.
   bool asks_first_;           // Whether all members answer before any is selected.
-  std::size_t k_;
   Regions regions_;
   Matrix profiles_;
   std::optional<Regions> profile_regions_;
 };
 
-// Whether the selection set keeps the members' probabilities.
-bool keeps_probabilities(const Rule& rule, Method method, const PoolEngine& pool);
-
-// Throws if the method needs probabilities that a member lacks.
-void check_pool_suits(const PoolEngine& pool, const SelectionOptions& options);
+// Throws if the rule needs probabilities that a member lacks.
+void check_pool_suits(const PoolEngine& pool, const Rule& rule);
 
 }  // namespace lpdcs

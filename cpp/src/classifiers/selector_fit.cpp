@@ -1,125 +1,152 @@
 #include "classifiers/selector.hpp"
-#include "core/checks.hpp"
 #include "editing/filters.hpp"
 #include "lpdcs/fit.hpp"
 #include "selection/beta_grid.hpp"
-#include "selection/clusters.hpp"
-#include "selection/meta_features.hpp"
-#include "selection/meta_learning.hpp"
 
 namespace lpdcs {
 namespace {
 
-struct Asked {
-  Matrix raw;
-  Table<ClassIndex> labels;
-  Matrix probabilities;
+// Asks the pool about the caller's rows, and fills in the selection set and the rule's supports.
+class Examination {
+ public:
+  Examination(const PoolEngine& pool, const TrainingSet& training, Rule& rule, SelectionSet& set,
+              const Host* host)
+      : pool_(pool),
+        training_(training),
+        rule_(rule),
+        set_(set),
+        host_(host),
+        keeps_probabilities_(rule.wants_probabilities(host) && !pool.first_without_probabilities()),
+        shares_(keeps_probabilities_ || !rule.sources().empty() ? pool.size() * pool.class_count()
+                                                                : 0) {
+    const std::span<const Source> sources = rule.sources();
+    set.labels.reshape(set.size(), pool.size());
+    if (keeps_probabilities_) rule.supports.probabilities.reshape(set.size(), shares_);
+    if (!sources.empty()) rule.supports.sources.reshape(set.size(), sources.size() * pool.size());
+    if (std::find(sources.begin(), sources.end(), randomized_reference) != sources.end()) {
+      beta_ = BetaGrid(pool.class_count());
+    }
+    for (const Encoding& encoding : pool.state().encodings) {
+      saw_these_rows_.push_back(has_the_same_profiles(encoding));
+    }
+  }
+
+  void run(const Rows& rows, const Run& run) {
+    place_of_row_.assign(rows.count(), -1);
+    for (std::int32_t at = 0; at < std::ssize(set_.row_numbers); ++at) {
+      place_of_row_[set_.row_numbers[at]] = at;
+    }
+    parallel_for(run, "asking the pool", rows.count(),
+                 pool_.rows_per_ask(shares_, pool_.first_hosted().has_value()),
+                 [&](std::size_t begin, std::size_t end) { ask(rows, begin, end); });
+  }
+
+ private:
+  struct Memory {
+    Matrix codes;
+    Table<ClassIndex> labels;
+    Matrix probabilities;
+  };
+
+  // Then it was learned from these very rows and labels, and must not show a row its own label.
+  bool has_the_same_profiles(const Encoding& encoding) const {
+    const std::vector<HeldOutColumn>& columns = training_.held_out.columns;
+    const std::vector<Encoder>& ours = training_.input.space.encoding.encoders();
+    return !columns.empty() &&
+           std::all_of(columns.begin(), columns.end(), [&](const HeldOutColumn& held) {
+             const auto* theirs = std::get_if<CategoryEncoder>(&encoding.encoders()[held.column]);
+             return theirs != nullptr && *theirs == std::get<CategoryEncoder>(ours[held.column]);
+           });
+  }
+
+  void ask(const Rows& rows, std::size_t begin, std::size_t end) const {
+    const Scratch<Memory> memory;
+    const std::size_t count = end - begin;
+    memory->codes.reshape(count, rows.width());
+    memory->labels.reset(count, pool_.size(), kWanted);
+    memory->probabilities.reshape(count, shares_);
+    training_.input.schema.read(rows, begin, end, memory->codes[0]);
+    const auto hold_out = [&](std::size_t encoding, Matrix& features) {
+      for (std::size_t i = 0; i < count && saw_these_rows_[encoding]; ++i) {
+        training_.held_out.correct(pool_.state().encodings[encoding], begin + i, features[i]);
+      }
+    };
+    pool_.ask({memory->codes[0], training_.input.schema, begin, host_, hold_out},
+              {count, pool_.size(), pool_.class_count(), memory->labels[0],
+               shares_ != 0 ? memory->probabilities[0] : nullptr});
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::int32_t at = place_of_row_[begin + i];
+      if (at >= 0) keep(at, memory->labels[i], memory->probabilities[i]);
+    }
+  }
+
+  void keep(std::size_t at, const ClassIndex* labels, const double* probabilities) const {
+    const std::size_t classes = pool_.class_count();
+    const ClassIndex truth = set_.targets[at];
+    std::copy_n(labels, pool_.size(), set_.labels[at]);
+    if (keeps_probabilities_) std::copy_n(probabilities, shares_, rule_.supports.probabilities[at]);
+    double* out = rule_.supports.sources[at];
+    for (const Source source : rule_.sources()) {
+      for (std::size_t m = 0; m < pool_.size(); ++m) {
+        *out++ = source({{probabilities + (m * classes), classes},
+                         static_cast<std::size_t>(truth),
+                         labels[m] == truth,
+                         beta_});
+      }
+    }
+  }
+
+  const PoolEngine& pool_;
+  const TrainingSet& training_;
+  Rule& rule_;
+  SelectionSet& set_;
+  const Host* host_;
+  bool keeps_probabilities_;
+  std::size_t shares_;
+  BetaGrid beta_;
+  std::vector<bool> saw_these_rows_;        // Per encoding of the pool.
+  std::vector<std::int32_t> place_of_row_;  // In the set, or -1 if the filter removed it.
 };
 
-void keep_rows(SelectionSet& set, const std::vector<std::int32_t>& kept) {
-  if (kept.size() == set.points.count) return;
-  Matrix points(kept.size(), set.points.width);
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    std::copy_n(set.points[kept[i]], points.width, points[i]);
-    set.targets.of_row[i] = set.targets[kept[i]];
-  }
-  set.points = std::move(points);
-  set.targets.of_row.resize(kept.size());
-}
-
-void write_sources(const Rule& rule, const double* probabilities, const BetaGrid& beta,
-                   SelectionSet& set, std::size_t row) {
-  const std::size_t classes = set.targets.classes;
-  const ClassIndex truth = set.targets[row];
-  double* out = set.sources[row];
-  for (const Source source : rule.sources) {
-    for (std::size_t m = 0; m < set.members(); ++m) {
-      *out++ = source({{probabilities + (m * classes), classes},
-                       static_cast<std::size_t>(truth),
-                       set.labels[row][m] == truth,
-                       beta});
-    }
-  }
-}
-
-// Fills the set's tables with what the members say of the `kept` ones of `rows`.
-void record_answers(const PoolEngine& pool, const Rule& rule, bool keep_probabilities,
-                    const Rows& rows, const std::vector<std::int32_t>& kept, SelectionSet& set,
-                    const Run& run) {
-  const std::size_t members = pool.size();
-  const std::size_t classes = set.targets.classes;
-  const std::size_t shares = keep_probabilities || !rule.sources.empty() ? members * classes : 0;
-  set.labels.reshape(kept.size(), members);
-  if (keep_probabilities) set.probabilities.reshape(kept.size(), shares);
-  if (!rule.sources.empty()) set.sources.reshape(kept.size(), rule.sources.size() * members);
-  const bool uses_beta =
-      std::count(rule.sources.begin(), rule.sources.end(), randomized_reference) != 0;
-  const BetaGrid beta = uses_beta ? BetaGrid(classes) : BetaGrid();
-
-  const auto step = [&](std::size_t begin, std::size_t end) {
-    const Scratch<Asked> asked;
-    asked->raw.reshape(end - begin, rows.width());
-    asked->labels.reset(end - begin, members, kWanted);
-    asked->probabilities.reshape(end - begin, shares);
-    rows.read(begin, end, asked->raw[0]);
-    pool.ask(asked->raw[0], begin,
-             {end - begin, members, classes, asked->labels[0],
-              shares != 0 ? asked->probabilities[0] : nullptr},
-             run.host);
-    std::size_t row =
-        std::lower_bound(kept.begin(), kept.end(), static_cast<std::int32_t>(begin)) - kept.begin();
-    for (; row < kept.size() && static_cast<std::size_t>(kept[row]) < end; ++row) {
-      const std::size_t from = kept[row] - begin;
-      std::copy_n(asked->labels[from], members, set.labels[row]);
-      if (keep_probabilities) {
-        std::copy_n(asked->probabilities[from], shares, set.probabilities[row]);
-      }
-      write_sources(rule, asked->probabilities[from], beta, set, row);
-    }
-  };
-  parallel_for(run, "asking the pool", rows.count(),
-               pool.rows_per_ask(shares, pool.first_hosted().has_value()), step);
+Labels among(const Classes& all, const Labels& labels) {
+  const std::vector<ClassIndex> positions = positions_in(all, labels.classes());
+  std::vector<ClassIndex> indices = labels.indices();
+  for (ClassIndex& label : indices) label = positions[label];
+  return {std::move(indices), all};
 }
 
 }  // namespace
 
+void check_selection(const SelectionOptions& options, std::size_t members, std::size_t classes,
+                     std::size_t rows) {
+  const std::unique_ptr<Rule> rule = rule_for(options);
+  check_shape(rows, 1);
+  check_pool_size(members, classes);
+  rule->check_size({rows, members, classes});
+}
+
 Model fit_selection(const Pool& pool, const Rows& rows, const Labels& labels,
                     const SelectionOptions& options, const Run& run,
                     const std::vector<std::int32_t>& row_numbers) {
-  check_options(options);
-  check_pool_suits(pool.engine(), options);
+  std::unique_ptr<Rule> rule = rule_for(options);
+  check_pool_suits(pool.engine(), *rule);
   check_width(rows, pool.feature_count());
   require(row_numbers.empty() || row_numbers.size() == rows.count(),
           "there must be one row number per row, or none");
-  Selector::State state{options, {}, with_classes(pool, labels.classes()), {}};
-  const Classes classes = state.pool.classes();
-  const PoolEngine& engine = state.pool.engine();
+  const Pool united = for_model(pool, labels.classes());
+  const PoolEngine& engine = united.engine();
+  rule->check_size({rows.count(), engine.size(), engine.class_count()});
 
-  SelectionSet& set = state.set;
-  set.points = read_labelled(rows, labels, run);
-  state.scaler = Scaler::fit_transform(set.points, options.scale, run);
-  set.targets = Targets(labels);
-  set.targets.classes = classes.names.size();
-  const std::vector<ClassIndex> in_union = positions_in(classes, labels.classes());
-  for (ClassIndex& label : set.targets.of_row) label = in_union[label];
-
-  const std::vector<std::int32_t> kept =
-      filter_rows(set.points, set.targets, options.dsel_filter, run);
-  keep_rows(set, kept);
-  for (const std::int32_t row : kept) {
-    set.row_numbers.push_back(row_numbers.empty() ? row : row_numbers[row]);
-  }
-
-  const Rule rule = rule_for(options.method);
-  const bool host_reads_probabilities = rule.has(kClusters) && run.host != nullptr &&
-                                        run.host->score_cluster &&
-                                        !engine.first_without_probabilities();
-  record_answers(engine, rule,
-                 keeps_probabilities(rule, options.method, engine) || host_reads_probabilities,
-                 rows, kept, set, run);
-  if (rule.has(kClusters)) learn_clusters(set, options, run);
-  if (rule.score == meta_competence) learn_meta_classifier(set, options, run);
-  return {std::make_shared<Selector>(std::move(state), run), {classes, {}, {}}};
+  TrainingSet training = read_training_set(rows, among(united.classes(), labels), options.scale,
+                                           run, pool.engine().state().schema);
+  pool.engine().check_reads(training.input.schema);
+  SelectionSet set{std::move(training.rows), {}};
+  set.keep(filter_rows(set, options.dsel_filter, run));
+  Examination(engine, training, *rule, set, run.host).run(rows, run);
+  for (std::int32_t& row : set.row_numbers) row = row_numbers.empty() ? row : row_numbers[row];
+  rule->learn(set, run);
+  auto selector = std::make_shared<Selector>(std::move(rule), united, std::move(set), run);
+  return Model({std::move(training.input), std::move(selector), united.classes()});
 }
 
 Model fit_fire_des(const Rows& rows, const Labels& labels, const Run& run) {

@@ -2,11 +2,10 @@
 // members outside the engine are asked about many rows at once, and only where they matter.
 #include <algorithm>
 
+#include "classifiers/selection_recorder.hpp"
 #include "classifiers/selector.hpp"
 #include "core/checks.hpp"
 #include "core/numeric.hpp"
-#include "selection/meta_features.hpp"
-#include "selection/meta_learning.hpp"
 
 namespace lpdcs {
 namespace {
@@ -44,8 +43,9 @@ class Selector::Pass {
  public:
   Pass(const Selector& model, const Tile& tile, PassMemory& memory)
       : model_(model),
-        options_(model.state_.options),
-        set_(model.state_.set),
+        rule_(*model.rule_),
+        options_(rule_.options()),
+        set_(model.set_),
         tile_(tile),
         memory_(memory),
         members_(set_.members()),
@@ -68,8 +68,8 @@ class Selector::Pass {
   void prepare() {
     const std::size_t rows = tile_.size();
     memory_.labels.reset(rows, members_, asks_first_ ? kWanted : kNotAsked);
-    memory_.probabilities.reshape(rows,
-                                  model_.needs_probabilities_ ? members_ * model_.classes() : 0);
+    memory_.probabilities.reshape(
+        rows, model_.needs_probabilities_ ? members_ * set_.targets.classes : 0);
     memory_.weights.reshape(rows, members_);
     memory_.routes.assign(rows, Route::selection);
     memory_.open.reserve(rows);
@@ -80,16 +80,14 @@ class Selector::Pass {
     RuleMemory& rule = memory_.rule;
     rule.per_member.resize(members_);
     rule.ranking.reserve(members_);
-    if (model_.rule_.score == meta_competence) {
-      rule.meta_features.reshape(MetaShape(set_, options_).features(), members_);
-    }
+    rule_.reserve(set_, rule);
   }
 
   void ask() const {
     double* probabilities = model_.needs_probabilities_ ? memory_.probabilities[0] : nullptr;
-    model_.state_.pool.engine().ask(
-        tile_.raw[0], tile_.rows[0],
-        {tile_.size(), members_, model_.classes(), memory_.labels[0], probabilities}, tile_.host);
+    model_.pool_.engine().ask(
+        {tile_.codes[0], tile_.schema, tile_.rows[0], tile_.host},
+        {tile_.size(), members_, set_.targets.classes, memory_.labels[0], probabilities});
   }
 
   void open_rows() {
@@ -112,22 +110,23 @@ class Selector::Pass {
     if (model_.profile_regions_) {
       memory_.profiles.reshape(open.size(), model_.profiles_.width);
       for (std::size_t at = 0; at < open.size(); ++at) {
-        write_profile(memory_.probabilities[open[at]], members_, model_.classes(),
+        write_profile(memory_.probabilities[open[at]], members_, set_.targets.classes,
                       memory_.profiles[at]);
         queries[at] = memory_.profiles[at];
       }
       model_.profile_regions_->search(queries, memory_.similar);
     }
     const std::size_t widest = std::max(memory_.regions.width, memory_.similar.width);
-    const bool weighs_all = model_.rule_.has(kPotential) && !options_.k;
+    const bool weighs_all = rule_.reads(kPotential) && !options_.k;
     memory_.rule.verdicts.reserve(members_, widest);
     memory_.rule.per_row.resize(
-        std::max({widest, model_.classes(), weighs_all ? set_.points.count : 0}));
+        std::max({widest, set_.targets.classes, weighs_all ? set_.points.count : 0}));
   }
 
   Evidence evidence(std::size_t at) const {
     const std::size_t row = memory_.open[at];
     return {set_,
+            rule_.supports,
             options_,
             tile_.points[row],
             memory_.regions.row(at),
@@ -137,39 +136,17 @@ class Selector::Pass {
             memory_.rule};
   }
 
-  void score_by_host() {
-    const bool is_custom = options_.method == Method::custom;
-    require(tile_.host != nullptr && (is_custom ? static_cast<bool>(tile_.host->score_regions)
-                                                : static_cast<bool>(tile_.host->score_meta)),
-            "this model's competence rule lives outside the engine, and no host supplies it");
-    memory_.host_competences.reshape(memory_.open.size(), members_);
-    if (is_custom) {
-      score_regions();
-    } else {
-      Matrix examples(memory_.open.size() * members_, memory_.rule.meta_features.count);
-      for (std::size_t at = 0; at < memory_.open.size(); ++at) {
-        write_examples(describe_members(evidence(at)), examples[at * members_]);
-      }
-      tile_.host->score_meta({examples.count, examples.width, examples[0]},
-                             memory_.host_competences[0]);
-    }
-    require(within_limits(memory_.host_competences.cells), "a competence is NaN or infinity");
+  SelectionRecorder recorder(std::size_t row) const {
+    return SelectionRecorder(explains_ ? &tile_.explanations[row] : nullptr);
   }
 
-  void score_regions() {
-    const std::size_t count = memory_.open.size();
-    Table<ClassIndex> labels(count, members_);
-    Matrix probabilities(count, memory_.probabilities.width);
-    for (std::size_t at = 0; at < count; ++at) {
-      std::copy_n(memory_.labels[memory_.open[at]], members_, labels[at]);
-      std::copy_n(memory_.probabilities[memory_.open[at]], probabilities.width, probabilities[at]);
-    }
-    Explanation all;
-    report_neighbors(memory_.regions.cells, all);
-    tile_.host->score_regions({count, members_, model_.classes(), labels[0],
-                               probabilities.width != 0 ? probabilities[0] : nullptr},
-                              memory_.regions.width, all.neighbors.data(), all.distances.data(),
-                              set_.record(), memory_.host_competences[0]);
+  void score_by_host() {
+    std::vector<Evidence> queries;
+    queries.reserve(memory_.open.size());
+    for (std::size_t at = 0; at < memory_.open.size(); ++at) queries.push_back(evidence(at));
+    memory_.host_competences.reshape(queries.size(), members_);
+    rule_.score_in_host(queries, tile_.host, memory_.host_competences[0]);
+    require(within_limits(memory_.host_competences.cells), "a competence is NaN or infinity");
   }
 
   void decide(std::size_t at) {
@@ -185,8 +162,9 @@ class Selector::Pass {
     if (options_.hardness_threshold || explains_) {
       const std::span<double> votes = tile_.votes.row(row);
       const std::size_t size = at_most(options_.hardness_k.value_or(kMaxRows), seen.region.size());
-      const double measured = region_hardness(seen.region.first(size), set_.targets, votes);
-      if (explains_) report_region(seen, measured, tile_.explanations[row]);
+      count_classes(seen.region.first(size), set_.targets, votes.data());
+      const double measured = share_outside_largest(votes);
+      recorder(row).region(seen, measured);
       if (measured < options_.hardness_threshold.value_or(0)) {
         memory_.routes[row] = Route::neighbors;
         return;
@@ -202,28 +180,25 @@ class Selector::Pass {
     if (model_.host_scores_) {
       std::copy_n(memory_.host_competences[at], members_, competences);
     } else {
-      model_.rule_.score(seen, competences);
+      rule_.score(seen, competences);
     }
     const bool prunes =
         options_.dfp && prune(set_, seen.region, memory_.pruned, memory_.class_ranges);
     const std::uint8_t* pruned = memory_.pruned.data();
-    for (std::size_t m = 0; m < members_ && explains_; ++m) {
-      tile_.explanations[memory_.open[at]].members.push_back(
-          {seen.labels[m], competences[m], 0, prunes && pruned[m] != 0});
-    }
+    recorder(memory_.open[at]).members(seen, competences, prunes ? pruned : nullptr);
     for (std::size_t m = 0; m < members_ && prunes; ++m) {
       const std::array<double, 2> options{competences[m], kPruned};
       competences[m] = options[pruned[m]];
     }
     std::fill_n(weights, members_, 0.0);
-    model_.rule_.choose(seen, competences, weights);
-    if (within_limits({weights, members_}, 0)) {
+    rule_.choose(seen, competences, weights);
+    if (are_all_zero({weights, members_})) {
       for (std::size_t m = 0; m < members_; ++m) weights[m] = competences[m] != kPruned ? 1 : 0;
     }
   }
 
   ClassIndex neighbors_label(std::size_t row) const {
-    return static_cast<ClassIndex>(argmax(tile_.votes[row], model_.classes()));
+    return static_cast<ClassIndex>(argmax(tile_.votes[row], set_.targets.classes));
   }
 
   void ask_the_needed() {
@@ -259,9 +234,7 @@ class Selector::Pass {
       if (explains_) select(evidence(row), row, weights.data());
     }
     const bool is_soft = options_.voting == Voting::soft;
-    if (route == Route::unanimous && (is_soft || explains_)) {
-      std::fill(weights.begin(), weights.end(), 1.0);
-    }
+    if (route == Route::unanimous && is_soft) std::fill(weights.begin(), weights.end(), 1.0);
     if (route != Route::neighbors && is_soft) {
       kernels().combine_rows(memory_.probabilities[row], votes.size(), weights.data(), members_,
                              votes.size(), votes.data());
@@ -270,7 +243,7 @@ class Selector::Pass {
     } else if (route == Route::selection) {
       count_votes(labels, weights.data(), votes);
     }
-    if (explains_) report_vote(route, weights, tile_.explanations[row]);
+    recorder(row).vote(route, weights);
   }
 
   static void count_votes(std::span<const ClassIndex> labels, const double* weights,
@@ -294,29 +267,8 @@ class Selector::Pass {
     }
   }
 
-  void report_region(const Evidence& seen, double measured, Explanation& explanation) const {
-    explanation.hardness = measured;
-    report_neighbors(seen.region, explanation);
-    for (std::int32_t& neighbor : explanation.neighbors) neighbor = set_.row_numbers[neighbor];
-    if (seen.similar_profiles.empty()) return;
-    std::vector<std::int32_t>& similar = explanation.neighborhoods.emplace_back();
-    for (const Neighbor& neighbor : seen.similar_profiles) {
-      similar.push_back(set_.row_numbers[neighbor.row]);
-    }
-  }
-
-  static void report_vote(Route route, std::span<double> weights, Explanation& explanation) {
-    explanation.route = route;
-    if (route == Route::neighbors) return;
-    normalize(weights);
-    for (std::size_t m = 0; m < weights.size(); ++m) {
-      explanation.members[m].weight = weights[m];
-      // A unanimous pool answers before anything is pruned.
-      if (route == Route::unanimous) explanation.members[m].pruned = false;
-    }
-  }
-
   const Selector& model_;
+  const Rule& rule_;
   const SelectionOptions& options_;
   const SelectionSet& set_;
   const Tile& tile_;

@@ -41,8 +41,9 @@ void require_between(const char* name, Number value, double low, double high) {
           value);
 }
 
-// Both are false for NaN.
+// All three are false for NaN.
 bool within_limits(std::span<const double> values, double limit = kMaxMagnitude);
+inline bool are_all_zero(std::span<const double> values) { return within_limits(values, 0); }
 inline bool are_probabilities(std::span<const double> values) {
   return within_limits(values, 1 + 1e-5) &&
          std::none_of(values.begin(), values.end(), [](double x) { return x < 0; });

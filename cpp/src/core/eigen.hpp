@@ -6,10 +6,6 @@
 #define EIGEN_DONT_PARALLELIZE
 // Under a memory limit a heap that cannot grow throws, where a stack would crash.
 #define EIGEN_STACK_ALLOCATION_LIMIT 8192
-#if defined(__GNUC__) && !defined(__clang__)
-// GCC 12 warns about its own AVX-512 header.
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <Eigen/Core>
 
 namespace lpdcs {

@@ -1,75 +1,14 @@
-// The names of every option and of every choice, which Python and the model file both use.
+// The names of the fields of the public structs, which parameters and the model file both use.
 #pragma once
 
-#include <array>
-#include <string>
-#include <string_view>
-
-#include "core/checks.hpp"
-#include "lpdcs/explanation.hpp"
-#include "lpdcs/options.hpp"
-#include "lpdcs/pool.hpp"
+#include "core/records.hpp"
 
 namespace lpdcs {
 
-// In the order of each enum.
-constexpr auto names_of(Method /*tag*/) {
-  return std::array{"ola",
-                    "lca",
-                    "mcb",
-                    "a-priori",
-                    "a-posteriori",
-                    "mla",
-                    "rank",
-                    "knora-e",
-                    "knora-u",
-                    "des-knn",
-                    "des-p",
-                    "knop",
-                    "des-mi",
-                    "des-clustering",
-                    "rrc",
-                    "des-kl",
-                    "exponential",
-                    "logarithmic",
-                    "minimum-difference",
-                    "meta-des",
-                    "meta-des-oracle",
-                    "static-selection",
-                    "custom"};
-}
-constexpr auto names_of(Region /*tag*/) { return std::array{"knn", "knne", "auto"}; }
-constexpr auto names_of(Pair /*tag*/) { return std::array{"nearest", "farthest"}; }
-constexpr auto names_of(Filter /*tag*/) { return std::array{"none", "enn", "rng"}; }
-constexpr auto names_of(EnnRule /*tag*/) { return std::array{"unanimous", "majority"}; }
-constexpr auto names_of(Sampling /*tag*/) {
-  return std::array{"bootstrap", "balanced", "random-balance"};
-}
-constexpr auto names_of(Voting /*tag*/) { return std::array{"hard", "soft"}; }
-constexpr auto names_of(Pick /*tag*/) { return std::array{"best", "diff", "random", "all"}; }
-constexpr auto names_of(Mode /*tag*/) { return std::array{"selection", "weighting", "hybrid"}; }
-constexpr auto names_of(Diversity /*tag*/) { return std::array{"DF", "Q", "ratio"}; }
-constexpr auto names_of(Link /*tag*/) {
-  return std::array{"none", "logistic", "one-vs-rest", "modified-huber"};
-}
-constexpr auto names_of(Route /*tag*/) {
-  return std::array{"neighbors", "local-pool", "unanimous", "selection", "experts"};
-}
-
-template <class Choice>
-const char* name_of(Choice choice) {
-  return names_of(choice).at(static_cast<std::size_t>(choice));
-}
-
-template <class Choice>
-Choice parse_choice(std::string_view field, std::string_view name) {
-  std::string known;
-  std::size_t position = 0;
-  for (const char* candidate : names_of(Choice{})) {
-    if (name == candidate) return static_cast<Choice>(position);
-    known.append(position++ == 0 ? "'" : ", '").append(candidate).append("'");
-  }
-  refuse(field, " must be one of ", known, ", got '", name, "'");
+template <class Visit>
+void for_each_field(Classes& classes, Visit&& visit) {
+  visit("names", classes.names);
+  visit("are_integers", classes.are_integers);
 }
 
 template <class Visit>
@@ -90,6 +29,9 @@ void for_each_field(AdaptiveOptions& options, Visit&& visit) {
   visit("class_weight", options.class_weight);
   visit("scale", options.scale);
   visit("seed", options.seed);
+  visit("experts", options.experts);
+  visit("ranks", options.ranks);
+  visit("learn_metric", options.learn_metric);
 }
 
 template <class Visit>
@@ -137,8 +79,8 @@ void for_each_field(SelectionOptions& options, Visit&& visit) {
 // A C++ caller can cast any number to an enum.
 template <class Options>
 void check_choices(Options options) {
-  for_each_field(options, []<class Value>(const char* field, const Value& value) {
-    if constexpr (std::is_enum_v<Value>) {
+  for_each_field(options, []<class Field>(const char* field, const Field& value) {
+    if constexpr (std::is_enum_v<Field>) {
       require(static_cast<std::size_t>(value) < names_of(value).size(), field, " is out of range");
     }
   });

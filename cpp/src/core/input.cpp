@@ -23,12 +23,54 @@ void copy_rows(const Scalar* first, std::ptrdiff_t count, std::ptrdiff_t width,
   }
 }
 
-const char* describe(double value) {
-  if (std::isnan(value)) return "NaN";
-  return std::isinf(value) ? "infinity" : "a value too large (above 1e150 in magnitude)";
+double number_in(const Rows& rows, std::size_t row, std::size_t column) {
+  const Cell cell = rows.cell(row, column);
+  if (is_gap(cell)) return kGap;
+  if (kind_of(cell) != ColumnKind::number) {
+    refuse(describe_column(name_of_column(rows, column), column), " has ", describe_cell(cell),
+           " in row ", row, ", but only numbers will do here. Convert or encode it first");
+  }
+  return cell.number();
+}
+
+// Enough of the user's text to recognize it by, cut between characters.
+std::string in_quotes(std::string_view text) {
+  std::size_t length = std::min<std::size_t>(text.size(), 60);
+  while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;
+  return std::string("'").append(text, 0, length).append(length < text.size() ? "...'" : "'");
 }
 
 }  // namespace
+
+std::string_view name_of_column(const Rows& rows, std::size_t column) {
+  return rows.columns() != nullptr ? (*rows.columns())[column].name : std::string_view();
+}
+
+std::string describe_column(std::string_view name, std::size_t place) {
+  return "column " + (name.empty() ? std::to_string(place) : in_quotes(name));
+}
+
+std::string describe_cell(const Cell& cell) {
+  switch (kind_of(cell)) {
+    case ColumnKind::text:
+      return "the text " + in_quotes(cell.text());
+    case ColumnKind::time:
+      return "a date with no time zone";
+    case ColumnKind::instant:
+      return "a time with a zone";
+    case ColumnKind::duration:
+      return "a duration";
+    default:
+      return "the number " + std::string(Digits(cell).text());
+  }
+}
+
+void refuse_number(double value, std::size_t row, std::string_view name, std::size_t column) {
+  const char* what =
+      std::isinf(value) ? "infinity" : "a value too large (above 1e150 in magnitude)";
+  refuse("X contains ", std::isnan(value) ? "NaN" : what, " in row ", row, ", ",
+         describe_column(name, column));
+}
 
 bool within_limits(std::span<const double> values, double limit) {
   // Integer arithmetic on the bits vectorizes, where a comparison of doubles does not.
@@ -41,24 +83,45 @@ bool within_limits(std::span<const double> values, double limit) {
   return (excess & kSign) == 0;
 }
 
-void Rows::read(std::size_t begin, std::size_t end, double* out) const {
+Rows Rows::with_columns(const std::vector<Column>& columns) const {
+  require(columns.size() == width_, "X has ", width_, " columns, but ", columns.size(),
+          " are declared");
+  Rows declared = *this;
+  declared.columns_ = &columns;
+  return declared;
+}
+
+void Rows::check_range(std::size_t begin, std::size_t end) const {
   require(begin <= end && end <= count_, "X has no such rows");
   require(data_ != nullptr, "X is a null pointer");
+}
+
+void Rows::read(std::size_t begin, std::size_t end, double* out, bool allows_gaps) const {
+  check_range(begin, end);
+  const std::span<double> values(out, (end - begin) * width_);
   const auto copy = [&](const auto* data) {
     copy_rows(data + (static_cast<std::ptrdiff_t>(begin) * row_stride_),
               static_cast<std::ptrdiff_t>(end - begin), static_cast<std::ptrdiff_t>(width_),
               row_stride_, column_stride_, out);
   };
-  if (is_float_) {
+  if (has_cells_) {
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      values[at] = number_in(*this, begin + (at / width_), at % width_);
+    }
+  } else if (is_float_) {
     copy(static_cast<const float*>(data_));
   } else {
     copy(static_cast<const double*>(data_));
   }
-  if (within_limits({out, (end - begin) * width_})) return;
-  std::size_t cell = 0;
-  while (within_limits({out + cell, 1})) ++cell;
-  refuse("X contains ", describe(out[cell]), " in row ", begin + (cell / width_), ", column ",
-         cell % width_);
+  if (within_limits(values)) return;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (allows_gaps && std::isnan(values[at])) {
+      values[at] = kGap;
+    } else if (!within_limits(values.subspan(at, 1))) {
+      refuse_number(values[at], begin + (at / width_), name_of_column(*this, at % width_),
+                    at % width_);
+    }
+  }
 }
 
 Labels::Labels(std::vector<ClassIndex> indices, Classes classes)
@@ -92,10 +155,9 @@ Matrix read_all(const Rows& rows, const Run& run) {
   return copy;
 }
 
-Matrix read_labelled(const Rows& rows, const Labels& labels, const Run& run) {
+void check_lengths(const Rows& rows, const Labels& labels) {
   require(labels.indices().size() == rows.count(), "X has ", rows.count(), " rows, but y has ",
           labels.indices().size(), " labels");
-  return read_all(rows, run);
 }
 
 std::vector<std::size_t> Targets::class_sizes() const {
@@ -110,14 +172,6 @@ std::vector<std::vector<std::int32_t>> Targets::rows_by_class() const {
     rows[of_row[row]].push_back(static_cast<std::int32_t>(row));
   }
   return rows;
-}
-
-void check_training_set(const Matrix& points, const Targets& targets) {
-  check_shape(points.count, points.width);
-  require(within_limits(points.cells), "the rows are not finite");
-  require(targets.classes <= kMaxClasses && targets.of_row.size() == points.count &&
-              all_below(targets.of_row, targets.classes),
-          "the labels do not fit the rows");
 }
 
 }  // namespace lpdcs

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/cells.hpp"
 #include "core/table.hpp"
 #include "lpdcs/labels.hpp"
 #include "lpdcs/rows.hpp"
@@ -14,8 +15,17 @@ namespace lpdcs {
 void check_shape(std::size_t count, std::size_t width);
 void check_width(const Rows& queries, std::size_t width);
 
+void check_lengths(const Rows& rows, const Labels& labels);
+
+// For messages. A column with no name goes by its place.
+std::string_view name_of_column(const Rows& rows, std::size_t column);
+std::string describe_column(std::string_view name, std::size_t place);
+std::string describe_cell(const Cell& cell);
+[[noreturn]] void refuse_number(double value, std::size_t row, std::string_view name,
+                                std::size_t column);
+
+// For the searches that take plain numbers with no gaps.
 Matrix read_all(const Rows& rows, const Run& run);
-Matrix read_labelled(const Rows& rows, const Labels& labels, const Run& run);
 
 // The training rows' classes, with their number.
 struct Targets {
@@ -30,8 +40,5 @@ struct Targets {
   std::vector<std::size_t> class_sizes() const;
   std::vector<std::vector<std::int32_t>> rows_by_class() const;
 };
-
-// Throws unless the two describe a training set. Loaded models are checked by it too.
-void check_training_set(const Matrix& points, const Targets& targets);
 
 }  // namespace lpdcs

@@ -43,6 +43,16 @@ void parallel_for(const Run& run, const char* stage, std::size_t total, std::siz
   Job(run, stage, total).execute(step_size, std::cref(step));
 }
 
+// The same on the calling thread alone, for steps that must run in order.
+template <class Step>
+void in_steps(const Run& run, const char* stage, std::size_t total, std::size_t step_size,
+              const Step& step) {
+  parallel_for(Run{.progress = run.progress}, stage, total, step_size, step);
+}
+
+// A light loop over rows that is not cut into steps checks for an interrupt this often.
+inline constexpr std::size_t kRowsPerCheckpoint = 65536;
+
 // How many rows to take at once, so that their scratch cells stay in cache.
 inline std::size_t rows_per_step(std::size_t cells_per_row, std::size_t most = 4096) {
   constexpr std::size_t kCells = std::size_t{1} << 17;

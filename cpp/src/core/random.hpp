@@ -8,6 +8,13 @@
 
 namespace lpdcs {
 
+// Spreads every bit over the whole word.
+constexpr std::uint64_t scramble(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
 // SplitMix64. The standard distributions differ between libraries; these draws are the same on all.
 class Random {
  public:
@@ -19,12 +26,7 @@ class Random {
     return *this;
   }
 
-  std::uint64_t next() {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return bits ^ (bits >> 31);
-  }
+  std::uint64_t next() { return scramble(state_ += 0x9e3779b97f4a7c15); }
 
   // For limits up to 2^32.
   std::size_t below(std::size_t limit) { return ((next() >> 32) * limit) >> 32; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <new>
 #include <span>
@@ -82,7 +83,19 @@ void prefetch(std::span<const T> values) {
   __builtin_prefetch(&values.back());
 }
 
+// Copies some rows side by side.
+template <class T>
+void gather_rows(const Table<T>& from, std::span<const std::int32_t> rows, T* out) {
+  constexpr std::size_t kAhead = 16;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (i + kAhead < rows.size()) __builtin_prefetch(from[rows[i + kAhead]]);
+    const T* row = from[rows[i]];
+    for (std::size_t f = 0; f < from.width; ++f) *out++ = row[f];
+  }
+}
+
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
 
 constexpr std::size_t divide_up(std::size_t value, std::size_t unit) {
   return (value + unit - 1) / unit;

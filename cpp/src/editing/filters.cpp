@@ -1,7 +1,8 @@
 #include "editing/filters.hpp"
 
+#include <cmath>
+
 #include "core/fields.hpp"
-#include "core/random.hpp"
 #include "editing/hardness.hpp"
 #include "editing/relative_neighbors.hpp"
 #include "lpdcs/editing.hpp"
@@ -9,139 +10,116 @@
 namespace lpdcs {
 namespace {
 
-using Flags = std::vector<std::uint8_t>;
+// A row's noise is the share of its neighbors that oppose it, or zero if the filter's rule spares
+// it. Shared places give fractions of a vote, so the comparisons allow for rounding.
+constexpr double kRounding = 1e-9;
 
-// Votes per class. Clearing costs only the classes that got one.
-class Ballot {
- public:
-  void open(std::size_t classes) {
-    for (const ClassIndex label : named_) votes_[label] = 0;
-    named_.clear();
-    votes_.resize(classes);
-    most_ = 0;
-  }
+double if_any_opposes(const Ballot::Opposition& against, double voters) {
+  return against.total >= 1 - kRounding ? against.total / voters : 0;
+}
 
-  void add(ClassIndex label, std::size_t votes) {
-    if (votes_[label] == 0) named_.push_back(label);
-    most_ = std::max(most_, votes_[label] += votes);
-  }
-
-  std::size_t votes(ClassIndex label) const { return votes_[label]; }
-  const std::vector<ClassIndex>& named() const { return named_; }
-  std::size_t most() const { return most_; }
-
- private:
-  std::vector<std::size_t> votes_;
-  std::vector<ClassIndex> named_;
-  std::size_t most_ = 0;
-};
-
-Flags enn_noise(const Matrix& points, const Targets& targets, const FilterOptions& options,
-                const Run& run) {
-  Flags noisy(points.count);
-  // When every row hears all the others, each class is condemned or spared whole, and so kept.
-  if (at_most(options.k, points.count) + 1 >= points.count) return noisy;
-  const Index index(points, run);
-  if (options.rule == EnnRule::unanimous) {
-    const std::vector<double> hardness = kdn(index, targets, options.k, run);
-    for (std::size_t row = 0; row < points.count; ++row) noisy[row] = hardness[row] > 0 ? 1 : 0;
-    return noisy;
-  }
-  index.for_each_neighborhood(at_most(options.k, points.count - 1), run, "editing",
-                              [&](std::int32_t row, std::span<const Neighbor> near) {
-                                const Scratch<Ballot> ballot;
-                                ballot->open(targets.classes);
-                                for (const Neighbor& other : near) {
-                                  ballot->add(targets[other.row], 1);
-                                }
-                                noisy[row] = ballot->most() > ballot->votes(targets[row]) ? 1 : 0;
-                              });
-  return noisy;
+double if_outvoted(const Ballot::Opposition& against, double voters) {
+  return against.strongest > voters - against.total + kRounding ? against.total / voters : 0;
 }
 
 // Copies of a row share their graph neighbors, so the graph is built on distinct rows.
-struct Copies {
-  Copies(const Matrix& points, const Targets& targets) : rows(row_numbers(points.count)) {
-    const auto before = [&](std::int32_t a, std::int32_t b) {
-      return std::lexicographical_compare(points[a], points[a + 1], points[b], points[b + 1]);
-    };
-    std::sort(rows.begin(), rows.end(), before);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (i == 0 || before(rows[i - 1], rows[i])) starts.push_back(i);
-    }
-    distinct.reshape(starts.size(), points.width);
-    starts.push_back(rows.size());
-
-    Ballot ballot;
-    for (std::size_t group = 0; group < distinct.count; ++group) {
-      std::copy_n(points[rows[starts[group]]], points.width, distinct[group]);
-      ballot.open(targets.classes);
-      for (const std::int32_t row : of(group)) ballot.add(targets[row], 1);
-      auto& tally = tallies.emplace_back();
-      for (const ClassIndex label : ballot.named()) tally.emplace_back(label, ballot.votes(label));
-    }
-  }
-
-  std::span<const std::int32_t> of(std::size_t group) const {
-    return std::span(rows).subspan(starts[group], starts[group + 1] - starts[group]);
-  }
-
-  std::vector<std::int32_t> rows;
-  std::vector<std::size_t> starts;
-  Matrix distinct;
-  std::vector<std::vector<std::pair<ClassIndex, std::size_t>>> tallies;
-};
-
-Flags rng_noise(const Matrix& points, const Targets& targets, const Run& run) {
-  const Copies copies(points, targets);
-  Flags noisy(points.count);
-  const auto judge = [&](std::int32_t group, std::span<const std::int32_t> linked) {
+std::vector<double> rng_noise(const StoredRows& rows, const Copies& copies, const Run& run) {
+  const std::vector<std::int32_t> originals = copies.originals();
+  Matrix distinct(originals.size(), rows.points.width);
+  gather_rows(rows.points, originals, distinct[0]);
+  std::vector<double> noise(rows.size());
+  const auto judge = [&](std::int32_t point, std::span<const std::int32_t> linked) {
     const Scratch<Ballot> ballot;
-    ballot->open(targets.classes);
-    const auto add = [&](std::int32_t voters) {
-      for (const auto& [label, votes] : copies.tallies[voters]) ballot->add(label, votes);
-    };
-    add(group);
-    for (const std::int32_t other : linked) add(other);
-    // A row's own vote is in the ballot, so a rival that merely equals its class beats it.
-    const auto leaders =
-        std::count_if(ballot->named().begin(), ballot->named().end(),
-                      [&](ClassIndex label) { return ballot->votes(label) == ballot->most(); });
-    for (const std::int32_t row : copies.of(group)) {
-      noisy[row] = leaders > 1 || ballot->votes(targets[row]) < ballot->most() ? 1 : 0;
+    ballot->open(rows.targets.classes);
+    ballot->add(copies, originals[point], 1);
+    double voters = copies.count(originals[point]) - 1;
+    for (const std::int32_t other : linked) {
+      ballot->add(copies, originals[other], 1);
+      voters += copies.count(originals[other]);
     }
+    copies.for_each_class(originals[point], [&](const Tally& tally) {
+      noise[tally.first_row] = if_outvoted(ballot->against(tally.label), voters);
+    });
   };
-  for_each_relative_neighborhood(copies.distinct, run, judge);
-  return noisy;
+  for_each_relative_neighborhood(distinct, run, judge);
+  copies.share(noise);
+  return noise;
+}
+
+// How many rows each class may lose. Of two classes, one of which is kImbalance times the other,
+// the larger may lose any and the smaller none, as in the paper. Two equal classes may each lose
+// half. In between, the allowance moves by about a row for each row of difference.
+std::vector<double> allowances(const std::vector<std::size_t>& sizes) {
+  constexpr double kImbalance = 1.5;
+  double smallest = kInfinity;
+  double largest = 0;
+  for (const std::size_t size : sizes) {
+    if (size != 0) smallest = std::min(smallest, static_cast<double>(size));
+    largest = std::max(largest, static_cast<double>(size));
+  }
+  const auto lead = [](double larger, double smaller) {
+    return std::min(std::log(larger / smaller) / std::log(kImbalance), 1.0);
+  };
+  std::vector<double> allowed;
+  for (const std::size_t count : sizes) {
+    const double size = std::max(static_cast<double>(count), smallest);
+    allowed.push_back(size * (1 + lead(size, smallest) - lead(largest, size)) / 2);
+  }
+  return allowed;
 }
 
 }  // namespace
 
-std::vector<std::int32_t> filter_rows(const Matrix& points, const Targets& targets,
-                                      const FilterOptions& options, const Run& run) {
-  std::vector<std::int32_t> rows = row_numbers(points.count);
-  if (options.filter == Filter::none) return rows;
-  const Flags noisy = options.filter == Filter::enn ? enn_noise(points, targets, options, run)
-                                                    : rng_noise(points, targets, run);
+std::vector<std::int32_t> filter_rows(const StoredRows& rows, const FilterOptions& options,
+                                      const Run& run) {
+  std::vector<std::int32_t> kept = row_numbers(rows.size());
+  if (options.filter == Filter::none) return kept;
+  const Copies copies(rows);
+  const Verdict enn = options.rule == EnnRule::unanimous ? if_any_opposes : if_outvoted;
+  const std::vector<double> noise =
+      options.filter == Filter::rng
+          ? rng_noise(rows, copies, run)
+          : judge_by_neighbors(rows, copies, options.k, enn, nullptr, run);
 
-  const std::vector<std::size_t> sizes = targets.class_sizes();
-  std::vector<bool> editable(targets.classes);
-  std::size_t smallest = targets[0];
-  for (std::size_t row = 0; row < points.count; ++row) {
-    const std::size_t label = targets[row];
-    if (noisy[row] == 0) editable[label] = true;
-    if (std::pair(sizes[label], label) < std::pair(sizes[smallest], smallest)) smallest = label;
+  // The copies of a row go or stay together, the noisiest first.
+  std::vector<Tally> noisy;
+  std::vector<bool> has_clean_rows(rows.targets.classes);
+  for (const std::int32_t original : copies.originals()) {
+    copies.for_each_class(original, [&](const Tally& tally) {
+      if (noise[tally.first_row] > 0) {
+        noisy.push_back(tally);
+      } else {
+        has_clean_rows[tally.label] = true;
+      }
+    });
   }
-  editable[smallest] = false;
-  std::erase_if(rows, [&](std::int32_t row) { return noisy[row] != 0 && editable[targets[row]]; });
-  return rows;
+  std::stable_sort(noisy.begin(), noisy.end(), [&](const Tally& a, const Tally& b) {
+    return noise[a.first_row] > noise[b.first_row];
+  });
+  std::vector<double> allowed = allowances(rows.targets.class_sizes());
+  std::vector<double> goes(rows.size());
+  for (const Tally& tally : noisy) {
+    if (!has_clean_rows[tally.label] || tally.count > allowed[tally.label]) continue;
+    allowed[tally.label] -= tally.count;
+    goes[tally.first_row] = 1;
+  }
+  copies.share(goes);
+  std::erase_if(kept, [&](std::int32_t row) { return goes[row] != 0; });
+  return kept;
 }
 
 std::vector<std::int32_t> filter_rows(const Rows& rows, const Labels& labels,
                                       const FilterOptions& options, const Run& run) {
   check_choices(options);
   require_positive("k", options.k);
-  return filter_rows(read_labelled(rows, labels, run), Targets(labels), options, run);
+  const StoredRows stored = read_plain_rows(rows, labels, run);
+  std::vector<bool> is_kept(stored.size());
+  for (const std::int32_t at : filter_rows(stored, options, run)) {
+    is_kept[stored.row_numbers[at]] = true;
+  }
+  std::vector<std::int32_t> kept = row_numbers(stored.size());
+  std::erase_if(kept, [&](std::int32_t row) { return !is_kept[row]; });
+  return kept;
 }
 
 }  // namespace lpdcs

@@ -2,12 +2,13 @@
 
 #include <vector>
 
-#include "core/input.hpp"
+#include "input/training_set.hpp"
 #include "lpdcs/options.hpp"
 
 namespace lpdcs {
 
-std::vector<std::int32_t> filter_rows(const Matrix& points, const Targets& targets,
-                                      const FilterOptions& options, const Run& run);
+// The rows that stay, ascending.
+std::vector<std::int32_t> filter_rows(const StoredRows& rows, const FilterOptions& options,
+                                      const Run& run);
 
 }  // namespace lpdcs

@@ -1,41 +1,70 @@
 #include "editing/hardness.hpp"
 
+#include <optional>
+
 #include "core/checks.hpp"
 #include "lpdcs/editing.hpp"
 
 namespace lpdcs {
+namespace {
 
-std::vector<double> kdn(const Index& index, const Targets& targets, std::int64_t k,
-                        const Run& run) {
-  std::vector<double> hardness(index.size());
-  const std::size_t others = at_most(k, index.size() - 1);
-  if (others == 0) return hardness;
-  const auto share = [&](std::size_t enemies) {
-    return static_cast<double>(enemies) / static_cast<double>(others);
-  };
-
-  if (others == index.size() - 1) {
-    const std::vector<std::size_t> sizes = targets.class_sizes();
-    for (std::size_t row = 0; row < index.size(); ++row) {
-      hardness[row] = share(index.size() - sizes[targets[row]]);
-    }
-    return hardness;
+std::vector<double> judge_by_all(const StoredRows& rows, const Copies& copies, Verdict verdict) {
+  Ballot ballot;
+  ballot.open(rows.targets.classes);
+  for (const std::int32_t row : copies.originals()) ballot.add(copies, row, 1);
+  std::vector<double> of_class;
+  for (std::size_t label = 0; label < rows.targets.classes; ++label) {
+    of_class.push_back(verdict(ballot.against(static_cast<ClassIndex>(label)),
+                               static_cast<double>(rows.size() - 1)));
   }
-  index.for_each_neighborhood(others, run, "measuring hardness",
-                              [&](std::int32_t row, std::span<const Neighbor> near) {
-                                std::size_t enemies = 0;
-                                for (const Neighbor& other : near) {
-                                  enemies += targets[other.row] != targets[row] ? 1 : 0;
-                                }
-                                hardness[row] = share(enemies);
-                              });
-  return hardness;
+  std::vector<double> verdicts;
+  for (const ClassIndex label : rows.targets.of_row) verdicts.push_back(of_class[label]);
+  return verdicts;
+}
+
+// A row's own copies are its nearest neighbors. Its own vote is cast with theirs, and never counts
+// as opposition.
+void collect_votes(const Copies& copies, std::int32_t row, std::span<const Neighbor> near,
+                   double places, Ballot& ballot) {
+  const auto admit = [&](std::int32_t point, double voters) {
+    if (voters == 0 || places <= 0) return;
+    ballot.add(copies, point, places >= voters ? 1 : places / voters);
+    places -= voters;
+  };
+  admit(row, copies.count(row) - 1);
+  for (const Neighbor& other : near) admit(other.row, copies.count(other.row));
+}
+
+}  // namespace
+
+std::vector<double> judge_by_neighbors(const StoredRows& rows, const Copies& copies, std::int64_t k,
+                                       Verdict verdict, const Index* whole, const Run& run) {
+  std::vector<double> verdicts(rows.size());
+  const std::size_t others = at_most(k, rows.size() - 1);
+  if (others == 0) return verdicts;
+  if (others == rows.size() - 1) return judge_by_all(rows, copies, verdict);
+
+  std::optional<Index> own;
+  if (whole == nullptr || copies.any()) whole = &own.emplace(rows.points, copies.originals(), run);
+  const auto voters = static_cast<double>(others);
+  const auto judge = [&](std::int32_t row, std::span<const Neighbor> near, Ballot& ballot) {
+    ballot.open(rows.targets.classes);
+    collect_votes(copies, row, near, voters, ballot);
+    copies.for_each_class(row, [&](const Tally& tally) {
+      verdicts[tally.first_row] = verdict(ballot.against(tally.label), voters);
+    });
+  };
+  whole->for_each_neighborhood<Ballot>(std::min(others, whole->size() - 1), run,
+                                       "measuring hardness", judge);
+  copies.share(verdicts);
+  return verdicts;
 }
 
 std::vector<double> kdn(const Rows& rows, const Labels& labels, std::int64_t k, const Run& run) {
   require_positive("k", k);
-  const Matrix points = read_labelled(rows, labels, run);
-  return kdn(Index(points, run), Targets(labels), k, run);
+  const StoredRows stored = read_plain_rows(rows, labels, run);
+  return stored.in_callers_order(
+      judge_by_neighbors(stored, Copies(stored), k, disagreeing_share, nullptr, run));
 }
 
 }  // namespace lpdcs

@@ -2,12 +2,22 @@
 
 #include <vector>
 
-#include "core/input.hpp"
+#include "editing/ballot.hpp"
 #include "neighbors/index.hpp"
 
 namespace lpdcs {
 
-// The kDN of every row of `index`.
-std::vector<double> kdn(const Index& index, const Targets& targets, std::int64_t k, const Run& run);
+// Turns how a row's neighbors vote into one number.
+using Verdict = double (*)(const Ballot::Opposition& against, double voters);
+
+// The verdict of each row's k nearest other rows. Where the copies of a point outnumber the places
+// that are left, they share those places equally. `whole` is an index of all rows, or null.
+std::vector<double> judge_by_neighbors(const StoredRows& rows, const Copies& copies, std::int64_t k,
+                                       Verdict verdict, const Index* whole, const Run& run);
+
+// The verdict that is kDN.
+inline double disagreeing_share(const Ballot::Opposition& against, double voters) {
+  return std::min(against.total / voters, 1.0);
+}
 
 }  // namespace lpdcs

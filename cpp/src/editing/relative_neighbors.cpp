@@ -79,22 +79,26 @@ class Witnesses {
   std::size_t next_ = 0;
 };
 
+using Links = std::vector<std::int32_t>;
+
 class Linker {
  public:
   Linker(const Matrix& points, const BoxTree& tree, std::int32_t row,
-         std::span<const Neighbor> nearest)
+         std::span<const Neighbor> nearest, Links& linked)
       : points_(points),
         tree_(tree),
         row_(row),
         point_(points[row]),
         nearest_(nearest),
-        witnesses_(point_, points.width) {}
+        witnesses_(point_, points.width),
+        linked_(linked) {}
 
-  std::vector<std::int32_t> links() {
+  void link() {
+    linked_.clear();
     for (const Neighbor& other : nearest_) {
       if (nearest_blocker(other) == nearest_.size()) linked_.push_back(other.row);
     }
-    if (nearest_.size() + 1 == points_.count) return linked_;
+    if (nearest_.size() + 1 == points_.count) return;
 
     // All other rows are at least as far as the last of these.
     for (const Neighbor& witness : nearest_) {
@@ -106,7 +110,6 @@ class Linker {
                      link_within(cell);
                      return false;
                    });
-    return linked_;
   }
 
  private:
@@ -168,7 +171,7 @@ class Linker {
   std::span<const Neighbor> nearest_;
   Witnesses witnesses_;
   Neighbor last_blocker_{kInfinity, 0};
-  std::vector<std::int32_t> linked_;
+  Links& linked_;
 };
 
 }  // namespace
@@ -177,11 +180,12 @@ void for_each_relative_neighborhood(
     const Matrix& points, const Run& run,
     const std::function<void(std::int32_t, std::span<const std::int32_t>)>& visit) {
   const BoxTree tree(points, run);
-  const auto link = [&](std::int32_t row, std::span<const Neighbor> nearest) {
-    visit(row, Linker(points, tree, row, nearest).links());
+  const auto link = [&](std::int32_t row, std::span<const Neighbor> nearest, Links& links) {
+    Linker(points, tree, row, nearest, links).link();
+    visit(row, links);
   };
   Index(points, run)
-      .for_each_neighborhood(std::min(kNearest, points.count - 1), run, "editing", link);
+      .for_each_neighborhood<Links>(std::min(kNearest, points.count - 1), run, "editing", link);
 }
 
 }  // namespace lpdcs

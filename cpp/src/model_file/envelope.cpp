@@ -2,14 +2,14 @@
 
 #include <array>
 
-#include "model_file/archive.hpp"
+#include "model_file/bytes.hpp"
 
 namespace lpdcs {
 namespace {
 
 // The line ends and the high byte show up a transfer in text mode.
 constexpr std::string_view kMagic = "\x89LPDCS\r\n";
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kVersion = 2;
 
 constexpr std::size_t kSlices = 16;
 constexpr auto kCrcTables = [] {
@@ -46,40 +46,39 @@ std::uint32_t crc32(std::string_view bytes) {
 std::string open_envelope(std::size_t payload_bytes) {
   std::string bytes(kMagic);
   bytes.reserve(kHeaderBytes + payload_bytes + kChecksumBytes);
-  Writer writer(&bytes);
-  writer(kVersion, std::uint64_t{payload_bytes});
+  ByteWriter writer(&bytes);
+  writer.put(kVersion);
+  writer.put(std::uint64_t{payload_bytes});
   return bytes;
 }
 
-void seal_envelope(std::string& bytes) {
-  Writer writer(&bytes);
-  writer(crc32(bytes));
-}
+void seal_envelope(std::string& bytes) { ByteWriter(&bytes).put(crc32(bytes)); }
 
-void check_header(std::string_view start, std::uint64_t total_bytes) {
+std::uint32_t check_header(std::string_view start, std::uint64_t total_bytes) {
   require(!start.empty(), "this is not an lpdcs model file: it is empty");
   require(start.starts_with(kMagic) || kMagic.starts_with(start),
           "this is not an lpdcs model file");
   require(start.size() >= kHeaderBytes && total_bytes >= kHeaderBytes + kChecksumBytes,
           "the model file is truncated");
-  Reader reader(start.substr(kMagic.size()));
-  const auto version = reader.read<std::uint32_t>();
+  ByteReader reader(start.substr(kMagic.size()));
+  const auto version = reader.get<std::uint32_t>();
   require(version <= kVersion, "the model file has format version ", version,
           ", which is newer than version ", kVersion, " of this lpdcs; upgrade lpdcs");
   require(version >= 1, "the model file is damaged: its format version is 0");
-  const auto promised = reader.read<std::uint64_t>();
+  const auto promised = reader.get<std::uint64_t>();
   const std::uint64_t present = total_bytes - kHeaderBytes - kChecksumBytes;
   require(promised <= present, "the model file is truncated: it holds ", present, " of ", promised,
           " bytes");
   require(promised == present, "the model file is damaged: it is longer than its header says");
+  return version;
 }
 
-std::string_view payload_of(std::string_view bytes) {
-  check_header(bytes, bytes.size());
+Contents contents_of(std::string_view bytes) {
+  const std::uint32_t version = check_header(bytes, bytes.size());
   const std::string_view covered = bytes.substr(0, bytes.size() - kChecksumBytes);
-  require(Reader(bytes.substr(covered.size())).read<std::uint32_t>() == crc32(covered),
+  require(ByteReader(bytes.substr(covered.size())).get<std::uint32_t>() == crc32(covered),
           "the model file is damaged: its checksum does not match");
-  return covered.substr(kHeaderBytes);
+  return {version, covered.substr(kHeaderBytes)};
 }
 
 }  // namespace lpdcs

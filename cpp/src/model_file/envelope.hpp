@@ -15,9 +15,15 @@ std::string open_envelope(std::size_t payload_bytes);
 void seal_envelope(std::string& bytes);
 
 // Throws unless a file of `total_bytes` that starts with `start` is a whole model we can read.
-void check_header(std::string_view start, std::uint64_t total_bytes);
+// Returns its version.
+std::uint32_t check_header(std::string_view start, std::uint64_t total_bytes);
+
+struct Contents {
+  std::uint32_t version;
+  std::string_view payload;
+};
 
 // Checks the header and the checksum.
-std::string_view payload_of(std::string_view bytes);
+Contents contents_of(std::string_view bytes);
 
 }  // namespace lpdcs

@@ -13,26 +13,28 @@ namespace {
 constexpr std::size_t kCachedCells = 500'000;
 // A stretch of the batch is sorted at a time, this many times smaller than the index.
 constexpr std::size_t kStretchShare = 16;
+// Sorting more cells than this at once would keep an interrupt waiting.
+constexpr std::size_t kLongestStretch = 4'000'000;
 
 struct TileMemory {
   std::vector<std::size_t> rows;
-  Matrix raw;
-  Matrix scaled;
+  Matrix codes;
+  Matrix placed;
   std::vector<const double*> points;
 };
 
 class Tiler {
  public:
-  Tiler(const Rows& batch, const TilePlan& plan, const Job* job,
+  Tiler(const Rows& batch, const InputStage* input, const TilePlan& plan, const Job* job,
         const std::function<void(const QueryTile&)>& visit)
-      : batch_(batch), plan_(plan), job_(job), visit_(visit) {}
+      : batch_(batch), input_(input), plan_(plan), job_(job), visit_(visit) {}
 
   void in_order(std::size_t begin, std::size_t end) const {
     const Scratch<TileMemory> memory;
     memory->rows.resize(end - begin);
     std::iota(memory->rows.begin(), memory->rows.end(), begin);
-    memory->raw.reshape(end - begin, batch_.width());
-    batch_.read(begin, end, memory->raw[0]);
+    memory->codes.reshape(end - begin, batch_.width());
+    read(begin, end, memory->codes[0]);
     visit(*memory);
   }
 
@@ -42,39 +44,50 @@ class Tiler {
     for (std::size_t first = 0; first < order.size(); first += plan_.tile_rows) {
       job_->checkpoint();
       memory->rows.resize(std::min(plan_.tile_rows, order.size() - first));
-      memory->raw.reshape(memory->rows.size(), batch_.width());
+      memory->codes.reshape(memory->rows.size(), batch_.width());
       for (std::size_t i = 0; i < memory->rows.size(); ++i) {
         const std::size_t row = memory->rows[i] = begin + order[first + i];
-        batch_.read(row, row + 1, memory->raw[i]);
+        read(row, row + 1, memory->codes[i]);
       }
       visit(*memory);
     }
   }
 
  private:
+  void read(std::size_t begin, std::size_t end, double* codes) const {
+    if (input_ != nullptr) {
+      input_->schema.read(batch_, begin, end, codes);
+    } else {
+      batch_.read(begin, end, codes);
+    }
+  }
+
+  const Matrix& place(const Matrix& codes, Matrix& placed) const {
+    if (input_ == nullptr) return codes;
+    input_->space.place(codes, placed);
+    return placed;
+  }
+
   std::vector<std::int32_t> spatial_order(std::size_t begin, std::size_t end) const {
     constexpr std::size_t kNeighboringRows = 16;
-    Matrix points(end - begin, batch_.width());
-    batch_.read(begin, end, points[0]);
-    if (plan_.scaler != nullptr) plan_.scaler->transform(points[0], points.count, points[0]);
+    Matrix codes(end - begin, batch_.width());
+    Matrix placed;
+    read(begin, end, codes[0]);
+    const Matrix& points = place(codes, placed);
     std::vector<std::int32_t> order = row_numbers(points.count);
     order_spatially(points, order, kNeighboringRows, 2, Run{});
     return order;
   }
 
   void visit(TileMemory& memory) const {
-    const Matrix& raw = memory.raw;
-    if (plan_.scaler != nullptr) {
-      memory.scaled.reshape(raw.count, raw.width);
-      plan_.scaler->transform(raw[0], raw.count, memory.scaled[0]);
-    }
-    const Matrix& points = plan_.scaler != nullptr ? memory.scaled : raw;
-    memory.points.resize(raw.count);
-    for (std::size_t i = 0; i < raw.count; ++i) memory.points[i] = points[i];
-    visit_({memory.rows, raw, memory.points, job_});
+    const Matrix& points = place(memory.codes, memory.placed);
+    memory.points.resize(points.count);
+    for (std::size_t i = 0; i < points.count; ++i) memory.points[i] = points[i];
+    visit_({memory.rows, memory.codes, memory.points, job_});
   }
 
   const Rows& batch_;
+  const InputStage* input_;
   const TilePlan& plan_;
   const Job* job_;
   const std::function<void(const QueryTile&)>& visit_;
@@ -82,16 +95,18 @@ class Tiler {
 
 }  // namespace
 
-void for_each_tile(const Rows& batch, const TilePlan& plan, const Run& run, const char* stage,
-                   const std::function<void(const QueryTile&)>& visit) {
+void for_each_tile(const Rows& batch, const InputStage* input, const TilePlan& plan, const Run& run,
+                   const char* stage, const std::function<void(const QueryTile&)>& visit) {
   require_positive("threads", run.threads);
   if (batch.count() == 1) {
-    Tiler(batch, plan, nullptr, visit).in_order(0, 1);
+    Tiler(batch, input, plan, nullptr, visit).in_order(0, 1);
     return;
   }
   Job job(run, stage, batch.count());
-  const Tiler tiler(batch, plan, &job, visit);
-  const std::size_t longest = plan.index_cells / kStretchShare / batch.width();
+  const Tiler tiler(batch, input, plan, &job, visit);
+  const std::size_t width =
+      std::max(batch.width(), input != nullptr ? input->space.encoding.width() : 0);
+  const std::size_t longest = std::min(plan.index_cells / kStretchShare, kLongestStretch) / width;
   if (plan.index_cells <= kCachedCells || std::min(longest, batch.count()) <= plan.tile_rows) {
     job.execute(plan.tile_rows,
                 [&](std::size_t begin, std::size_t end) { tiler.in_order(begin, end); });

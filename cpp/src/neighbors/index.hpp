@@ -28,17 +28,19 @@ class Index {
   // The same as search() for rows of the index itself, each left out of its own neighborhood.
   void search_others(std::span<const std::int32_t> rows, std::size_t k, Table<Neighbor>& out) const;
 
-  // Calls visit(row, its k nearest other rows) for every row, in an order that reuses the cache.
-  template <class Visit>
+  // Calls visit(row, its k nearest other rows, this thread's Memory) for every row, in an order
+  // that reuses the cache.
+  template <class Memory, class Visit>
   void for_each_neighborhood(std::size_t k, const Run& run, const char* stage,
                              const Visit& visit) const {
     Job job(run, stage, size());
     job.execute(queries_per_step(k), [&](std::size_t begin, std::size_t end) {
       const Scratch<Table<Neighbor>> found;
+      const Scratch<Memory> memory;
       search_others(std::span(order_).subspan(begin, end - begin), k, *found);
       for (std::size_t i = begin; i < end; ++i) {
         if (i % 32 == 31) job.checkpoint();
-        visit(order_[i], std::span<const Neighbor>(found->row(i - begin)));
+        visit(order_[i], std::span<const Neighbor>(found->row(i - begin)), *memory);
       }
     });
   }

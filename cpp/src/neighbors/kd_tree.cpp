@@ -40,8 +40,8 @@ std::size_t KdTree::query(const Rows& queries, std::int64_t k, double* distances
       }
     }
   };
-  const TilePlan plan{data_->index.queries_per_step(found), nullptr, data_->points.cells.size()};
-  for_each_tile(queries, plan, run, "searching", std::cref(search));
+  const TilePlan plan{data_->index.queries_per_step(found), data_->points.cells.size()};
+  for_each_tile(queries, nullptr, plan, run, "searching", std::cref(search));
   return compared;
 }
 

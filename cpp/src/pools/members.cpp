@@ -34,6 +34,8 @@ void prepare_tree(TreeMember& tree, std::size_t features, std::size_t classes) {
   const std::size_t columns = tree.classes.size();
   require(!tree.nodes.empty() && are_probabilities(tree.probabilities),
           "a tree needs nodes, and probabilities between 0 and 1");
+  require(tree.gaps_go_left.empty() || tree.gaps_go_left.size() == tree.nodes.size(),
+          "a tree needs a direction for gaps at every node, or at none");
   const auto below = [](std::int32_t index, std::size_t limit) {
     return static_cast<std::size_t>(index) < limit;
   };
@@ -58,6 +60,34 @@ double squash(Link link, double score) {
 const TreeNode* child_of(const TreeNode* node, const TreeNode* nodes, const double* row) {
   const int goes_left = static_cast<float>(row[node->feature]) <= node->threshold ? -1 : 0;
   return nodes + (node->right ^ ((node->left ^ node->right) & goes_left));
+}
+
+const TreeNode& leaf_of(const TreeMember& tree, const double* row) {
+  const TreeNode* const nodes = tree.nodes.data();
+  const TreeNode* node = nodes;
+  while (node->feature >= 0) {
+    if (!std::isnan(row[node->feature])) {
+      node = child_of(node, nodes, row);
+    } else if (!tree.gaps_go_left.empty()) {
+      node = nodes + (tree.gaps_go_left[node - nodes] != 0 ? node->left : node->right);
+    } else {
+      throw UnreadableGap(node->feature);
+    }
+  }
+  return *node;
+}
+
+// A member that was trained on some columns has no weight on the others, and ignores their gaps.
+double score_of(const double* weights, std::span<const double> row) {
+  double sum = dot(weights, row.data(), row.size());
+  if (!std::isnan(sum)) return sum;
+  sum = 0;
+  for (std::size_t f = 0; f < row.size(); ++f) {
+    if (weights[f] == 0) continue;
+    if (std::isnan(row[f])) throw UnreadableGap(f);
+    sum += weights[f] * row[f];
+  }
+  return sum;
 }
 
 ClassIndex answer_leaf(const TreeMember& tree, const TreeNode& leaf,
@@ -158,13 +188,11 @@ void answer_walks(std::span<TreeWalk> walks) {
 ClassIndex answer_row(const Member& member, std::span<const double> row, std::size_t classes,
                       std::span<double> probabilities, double* scratch) {
   if (const auto* tree = std::get_if<TreeMember>(&member)) {
-    const TreeNode* node = tree->nodes.data();
-    while (node->feature >= 0) node = child_of(node, tree->nodes.data(), row.data());
-    return answer_leaf(*tree, *node, probabilities);
+    return answer_leaf(*tree, leaf_of(*tree, row.data()), probabilities);
   }
   if (const auto* linear = std::get_if<LinearMember>(&member)) {
     for (std::size_t i = 0; i < linear->biases.size(); ++i) {
-      scratch[i] = dot(&linear->weights[i * row.size()], row.data(), row.size());
+      scratch[i] = score_of(&linear->weights[i * row.size()], row);
     }
     return answer_scores(*linear, scratch, probabilities);
   }

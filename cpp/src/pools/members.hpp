@@ -1,8 +1,9 @@
-// What one member says of one raw row.
+// What one member says of one row.
 #pragma once
 
 #include <span>
 
+#include "core/fields.hpp"
 #include "lpdcs/pool.hpp"
 
 namespace lpdcs {
@@ -23,6 +24,12 @@ bool has_probabilities(const Member& member);
 
 void renumber_classes(Member& member, std::span<const ClassIndex> new_index);
 
+// Thrown by a member that meets a gap which it cannot read.
+struct UnreadableGap : std::exception {
+  explicit UnreadableGap(std::size_t column) : column(column) {}
+  std::size_t column;
+};
+
 // These return the label. `probabilities` may be empty; if not, the member's are added to it, or
 // one vote if it has none. `scores` is overwritten.
 ClassIndex answer_scores(const LinearMember& member, double* scores,
@@ -42,10 +49,35 @@ struct TreeWalk {
 
 inline constexpr std::size_t kWalksTogether = 128;
 
-// As answer_row, for up to kWalksTogether walks.
+// As answer_row, for up to kWalksTogether walks on rows with no gaps.
 void answer_walks(std::span<TreeWalk> walks);
 
 // The doubles of scratch that answer_row needs.
 constexpr std::size_t member_scratch(std::size_t classes) { return (kMaxNesting + 1) * classes; }
+
+inline const char* kind_name(const LinearMember& /*tag*/) { return "linear"; }
+template <class Visit>
+void for_each_field(LinearMember& member, Visit&& visit) {
+  visit("classes", member.classes);
+  visit("weights", member.weights);
+  visit("biases", member.biases);
+  visit("link", member.link);
+}
+
+inline const char* kind_name(const TreeMember& /*tag*/) { return "tree"; }
+Value as_value(const TreeMember& tree);
+void read_value(std::string_view name, const Value& value, TreeMember& tree);
+
+inline const char* kind_name(const AverageMember& /*tag*/) { return "average"; }
+template <class Visit>
+void for_each_field(AverageMember& member, Visit&& visit) {
+  visit("parts", member.parts);
+}
+
+inline const char* kind_name(const HostMember& /*tag*/) { return "host"; }
+template <class Visit>
+void for_each_field(HostMember& member, Visit&& visit) {
+  visit("has_probabilities", member.has_probabilities);
+}
 
 }  // namespace lpdcs

@@ -3,12 +3,11 @@
 
 #include "core/eigen.hpp"
 #include "core/fields.hpp"
-#include "core/input.hpp"
 #include "core/numeric.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "core/scaler.hpp"
-#include "lpdcs/pool.hpp"
+#include "input/training_set.hpp"
+#include "pools/pool_engine.hpp"
 
 namespace lpdcs {
 namespace {
@@ -76,13 +75,17 @@ class Perceptron {
         biases_(Eigen::VectorXd::Zero(weights_.rows())),
         scores_(weights_.rows()) {}
 
-  void train(const std::vector<Draw>& sample, const Job& job) {
+  void train(std::span<const Draw> sample, const Job& job) {
+    constexpr std::size_t kProductsPerStep = 1 << 24;
+    const std::size_t step = divide_up(kProductsPerStep, weights_.size());
     std::size_t fewest = sample.size() + 1;
     for (int epoch = 0, stale = 0; epoch < kMaxEpochs && stale < kPatience && fewest > 0; ++epoch) {
-      job.checkpoint();
       std::size_t mistakes = 0;
-      for (const Draw& draw : sample) {
-        mistakes += is_binary() ? learn_binary(draw) : learn_multiclass(draw);
+      for (std::size_t first = 0; first < sample.size(); first += step) {
+        job.checkpoint();
+        for (const Draw& draw : sample.subspan(first, std::min(step, sample.size() - first))) {
+          mistakes += is_binary() ? learn_binary(draw) : learn_multiclass(draw);
+        }
       }
       stale = mistakes < fewest ? 0 : stale + 1;
       fewest = std::min(fewest, mistakes);
@@ -184,18 +187,20 @@ Pool train_perceptrons(const Rows& rows, const Labels& labels, const PerceptronO
                        const Run& run) {
   check_choices(options);
   require_between("n_estimators", options.n_estimators, 1, kMaxMembers);
-  Matrix points = read_labelled(rows, labels, run);
-  const Scaler scaler = Scaler::fit_transform(points, true, run);
+  check_pool_size(options.n_estimators, labels.classes().names.size());
+  TrainingSet set = read_training_set(rows, labels, true, run);
+  const Matrix& points = set.rows.points;
+  const Scaler& scaler = set.input.space.scaler;
 
   RowsByClass by_class;
   std::vector<ClassIndex> classes;
-  std::vector<Draw> all;
-  for (const std::vector<std::int32_t>& of_class : Targets(labels).rows_by_class()) {
+  std::vector<Draw> all(points.count);
+  for (const std::vector<std::int32_t>& of_class : set.rows.targets.rows_by_class()) {
     if (of_class.empty()) continue;
     for (const std::int32_t row : of_class) {
-      all.push_back({row, static_cast<ClassIndex>(classes.size())});
+      all[row] = {row, static_cast<ClassIndex>(classes.size())};
     }
-    classes.push_back(labels.indices()[of_class[0]]);
+    classes.push_back(set.rows.targets[of_class[0]]);
     by_class.push_back(of_class);
   }
 
@@ -218,7 +223,8 @@ Pool train_perceptrons(const Rows& rows, const Labels& labels, const PerceptronO
     Matrix drawn;
     for (std::size_t member = begin; member < end; ++member) members[member] = train(member, drawn);
   });
-  return {std::move(members), points.width, labels.classes()};
+  return pool_behind(set.input.schema, std::move(set.input.space.encoding), std::move(members),
+                     labels.classes());
 }
 
 }  // namespace lpdcs

@@ -1,58 +1,107 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
-#include "core/table.hpp"
+#include "input/encoding.hpp"
+#include "input/schema.hpp"
 #include "lpdcs/host.hpp"
-#include "lpdcs/pool.hpp"
+#include "pools/members.hpp"
 
 namespace lpdcs {
 
-// Asks a pool's members about raw rows.
+struct PoolState {
+  Classes classes;
+  std::size_t columns = 0;
+  Schema schema;  // Empty if the members take any numbers, and once the pool is in a model.
+  std::vector<Member> members;
+  std::vector<Encoding> encodings;
+  // Per member, what it reads: 0 for the codes, or 1 + the place of an encoding. Empty for all 0.
+  std::vector<std::int32_t> inputs;
+};
+
+template <class Visit>
+void for_each_field(PoolState& state, Visit&& visit) {
+  visit("classes", state.classes);
+  visit("columns", state.columns);
+  visit("schema", state.schema);
+  visit("members", state.members);
+  visit("encodings", state.encodings);
+  visit("inputs", state.inputs);
+}
+
+// Some rows to ask about.
+struct Question {
+  const double* codes;
+  const Schema& schema;
+  std::size_t first_row = 0;  // Their place in the host's batch.
+  const Host* host = nullptr;
+  // At fit, it may change what an encoding gave for these rows.
+  std::function<void(std::size_t encoding, Matrix& features)> correct = nullptr;
+};
+
+// Asks a pool's members about rows of codes.
 class PoolEngine {
  public:
-  PoolEngine(std::vector<Member> members, std::size_t features, Classes classes);
+  explicit PoolEngine(PoolState state);
 
-  const std::vector<Member>& members() const { return members_; }
-  std::size_t size() const { return members_.size(); }
-  std::size_t features() const { return features_; }
-  const Classes& classes() const { return classes_; }
+  const PoolState& state() const { return state_; }
+  std::size_t size() const { return state_.members.size(); }
+  std::size_t class_count() const { return state_.classes.names.size(); }
 
   // Then one matrix product answers for all, and asking only some would save nothing.
-  bool is_all_linear() const { return linear_.size() == size(); }
+  bool is_all_linear() const { return is_all_linear_; }
   std::optional<std::size_t> first_hosted() const { return first_hosted_; }
   std::optional<std::size_t> first_without_probabilities() const { return first_label_only_; }
+
+  // Throws if a member would take the code of a category or a date for a number.
+  void check_reads(const Schema& schema) const;
 
   // How many rows to ask about at once, given the cells of scratch that each needs beside.
   std::size_t rows_per_ask(std::size_t other_cells, bool calls_host) const;
 
   // Answers the kWanted entries, and perhaps others, for the members that the engine holds.
-  void ask_own(const double* rows, const Answers& answers) const;
+  void ask_own(const Question& question, const Answers& answers) const;
 
-  // The same for all members. `first_row` is the place of `rows` in the host's batch.
-  void ask(const double* rows, std::size_t first_row, const Answers& answers,
-           const Host* host) const;
+  // The same for all members.
+  void ask(const Question& question, const Answers& answers) const;
 
  private:
-  void ask_linear(const double* row, double* scores, ClassIndex* labels,
-                  double* probabilities) const;
+  // The members that read one input.
+  struct Group {
+    std::size_t width = 0;
+    std::vector<std::size_t> linear;
+    std::vector<std::size_t> branching;
+    Matrix weights;  // Feature-major: a column for each score of each linear member.
+    // When all of the pool's members are planes between the same two classes, the score above
+    // which each says the second.
+    std::vector<double> thresholds;
+  };
+  struct Memory;
 
-  std::vector<Member> members_;
-  std::size_t features_;
-  Classes classes_;
-  std::vector<std::size_t> linear_;
-  std::vector<std::size_t> branching_;
-  Matrix weights_;  // Feature-major: a column for each score of each linear member.
-  // When all members are planes between the same two classes, the score above which each says the
-  // second.
-  std::vector<double> thresholds_;
+  void stack_weights(Group& group) const;
+  void ask_about_gaps(const Question& question, const Answers& answers, Memory& memory) const;
+  void ask_linear(const Group& group, const double* rows, const Answers& answers,
+                  Memory& memory) const;
+  void ask_branching(const Group& group, const double* rows, const Answers& answers,
+                     Memory& memory) const;
+
+  PoolState state_;
+  std::vector<Group> groups_;  // By input.
+  std::size_t widest_ = 0;
+  bool is_all_linear_ = true;
   std::optional<std::size_t> first_hosted_;
   std::optional<std::size_t> first_label_only_;
 };
 
-// The same members over the union of their classes and `others`.
-Pool with_classes(const Pool& pool, const Classes& others);
+void check_pool_size(std::size_t members, std::size_t classes);
+
+// A pool whose members all read the features of one encoding.
+Pool pool_behind(Schema schema, Encoding encoding, std::vector<Member> members, Classes classes);
+
+// The same members over the union of their classes and `others`, with no schema of their own.
+Pool for_model(const Pool& pool, const Classes& others);
 
 // Where each of `some` stands in `all`.
 std::vector<ClassIndex> positions_in(const Classes& all, const Classes& some);

@@ -36,7 +36,7 @@ void Sgh::prepare(const Sample& sample) {
   plane_.hits.resize(sample.of_class_.width);
 }
 
-void Sgh::start(Pair pair) {
+void Sgh::start(Pair pair, std::size_t leader) {
   pair_ = pair;
   words_ = words_for(sample_->size());
   present_.clear();
@@ -44,6 +44,7 @@ void Sgh::start(Pair pair) {
     for (std::size_t w = 0; w < words_; ++w) remaining_[label][w] = sample_->of_class_[label][w];
     update_centroid(label);
     if (left_[label] != 0) present_.push_back(label);
+    if (left_[label] != 0 && label == leader) std::swap(present_.front(), present_.back());
   }
   unfinished_ = present_.size();
 }
@@ -112,7 +113,9 @@ bool Sgh::separate_pair() {
 }
 
 void Sgh::make_constant() {
-  plane_.negative = plane_.positive = argmax(left_.data(), left_.size());
+  const auto has_fewer = [&](std::size_t a, std::size_t b) { return left_[a] < left_[b]; };
+  plane_.negative = plane_.positive =
+      *std::max_element(present_.begin(), present_.end(), has_fewer);
   std::fill(plane_.weights.begin(), plane_.weights.end(), 0.0);
   plane_.bias = 0;
   for (std::size_t w = 0; w < words_; ++w) {

@@ -48,8 +48,8 @@ class Sgh {
   // Sizes the memory for a sample's capacity.
   void prepare(const Sample& sample);
 
-  // Starts on the rows that the prepared sample has now.
-  void start(Pair pair);
+  // Starts on the rows that the prepared sample has now. Ties go to the `leader`, a class.
+  void start(Pair pair, std::size_t leader);
 
   // Makes the next member. Returns false once some member is right on every row.
   bool next();

@@ -1,7 +1,7 @@
 // Ways to turn competences into voting weights. Ties go to the lowest member.
 #pragma once
 
-#include "selection/rule.hpp"
+#include "selection/evidence.hpp"
 
 namespace lpdcs {
 

@@ -40,13 +40,11 @@ double one_if(bool condition) { return static_cast<int>(condition); }
 
 }  // namespace
 
-void local_class_accuracy(const Evidence& evidence, double* competences) {
-  class_accuracy(evidence.judged(evidence.region, evidence.labels), competences);
-}
-
-void multiple_classifier_behavior(const Evidence& evidence, double* competences) {
-  behavior_accuracy(evidence.judged(evidence.region, evidence.labels),
-                    evidence.options.similarity_threshold, competences);
+void local_accuracy(const Evidence& evidence, double* competences) {
+  const SelectionOptions& options = evidence.options;
+  const ClassIndex* query = options.method == Method::ola ? nullptr : evidence.labels;
+  accuracy_by(options.method, options.similarity_threshold, evidence.judged(evidence.region, query),
+              competences);
 }
 
 void hits_on_profiles(const Evidence& evidence, double* competences) {
@@ -54,16 +52,16 @@ void hits_on_profiles(const Evidence& evidence, double* competences) {
 }
 
 void a_priori(const Evidence& evidence, double* competences) {
-  const auto term = [&set = evidence.set](std::int32_t row, std::size_t m) {
-    return Fraction{set.sources[row][m], 1};
+  const auto term = [&sources = evidence.supports.sources](std::int32_t row, std::size_t m) {
+    return Fraction{sources[row][m], 1};
   };
   weighted_ratio(evidence, inverse_distance, term, competences);
 }
 
 void a_posteriori(const Evidence& evidence, double* competences) {
-  const auto term = [&set = evidence.set, labels = evidence.labels](std::int32_t row,
-                                                                    std::size_t m) {
-    const double support = set.probabilities[row][(m * set.targets.classes) + labels[m]];
+  const auto term = [&set = evidence.set, &shares = evidence.supports.probabilities,
+                     labels = evidence.labels](std::int32_t row, std::size_t m) {
+    const double support = shares[row][(m * set.targets.classes) + labels[m]];
     return Fraction{support * one_if(set.targets[row] == labels[m]), support};
   };
   weighted_ratio(evidence, inverse_distance, term, competences);
@@ -100,14 +98,13 @@ void minority_weighted_accuracy(const Evidence& evidence, double* competences) {
 
 void potential_mean(const Evidence& evidence, double* competences) {
   const SelectionSet& set = evidence.set;
+  const Matrix& sources = evidence.supports.sources;
   // Both branches measure from the nearest row, so a far query's weights cannot all underflow.
   if (evidence.options.k) {
     const auto weight = [nearest = evidence.region[0].squared_distance](const Neighbor& neighbor) {
       return std::exp(nearest - neighbor.squared_distance);
     };
-    const auto term = [&](std::int32_t row, std::size_t m) {
-      return Fraction{set.sources[row][m], 1};
-    };
+    const auto term = [&](std::int32_t row, std::size_t m) { return Fraction{sources[row][m], 1}; };
     weighted_ratio(evidence, weight, term, competences);
     return;
   }
@@ -120,8 +117,8 @@ void potential_mean(const Evidence& evidence, double* competences) {
   for (double& weight : weights) weight -= nearest;
   kernels().decay(weights.data(), weights.size(), 1);
   normalize(weights);
-  kernels().combine_rows(set.sources[0], set.members(), weights.data(), weights.size(),
-                         set.members(), competences);
+  kernels().combine_rows(sources[0], set.members(), weights.data(), weights.size(), set.members(),
+                         competences);
 }
 
 }  // namespace lpdcs

@@ -1,7 +1,7 @@
 // Competence rules. Each writes one value per member.
 #pragma once
 
-#include "selection/rule.hpp"
+#include "selection/evidence.hpp"
 
 namespace lpdcs {
 
@@ -10,8 +10,8 @@ void on_region(const Evidence& evidence, double* competences) {
   FromVerdicts(evidence.judged(evidence.region), competences);
 }
 
-void local_class_accuracy(const Evidence& evidence, double* competences);
-void multiple_classifier_behavior(const Evidence& evidence, double* competences);
+// OLA, LCA and MCB.
+void local_accuracy(const Evidence& evidence, double* competences);
 void hits_on_profiles(const Evidence& evidence, double* competences);
 void a_priori(const Evidence& evidence, double* competences);
 void a_posteriori(const Evidence& evidence, double* competences);

@@ -4,14 +4,17 @@
 #include <cmath>
 
 namespace lpdcs {
+namespace {
 
-Agreement Agreement::between(const Word* first_hits, const Word* second_hits, std::size_t rows) {
+Agreement agreement_of(const Word* first_hits, const Word* second_hits, std::size_t rows) {
   const std::size_t words = words_for(rows);
   const double both = count_common(first_hits, second_hits, words);
   const double first = count_bits(first_hits, words);
   const double second = count_bits(second_hits, words);
   return {both, first - both, second - both, static_cast<double>(rows) - first - second + both};
 }
+
+}  // namespace
 
 double Agreement::q_statistic() const {
   const double alike = both * neither;
@@ -53,7 +56,7 @@ double PoolDiversity::of(std::size_t member) const {
   // Finite, so that sums stay comparable, yet above any sum of ordinary ratios.
   const double unbounded = static_cast<double>(verdicts_.members) * verdicts_.rows;
   const auto measure = [&](const Word* other) {
-    const Agreement pair = Agreement::between(hits, other, verdicts_.rows);
+    const Agreement pair = agreement_of(hits, other, verdicts_.rows);
     return metric_ == Diversity::q_statistic ? -pair.q_statistic()
                                              : std::min(pair.error_ratio(), unbounded);
   };

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/checks.hpp"
-#include "core/numeric.hpp"
 
 namespace lpdcs {
 namespace {
@@ -29,19 +28,16 @@ void leading_share(const Evidence& evidence, std::span<const Neighbor> rows, dou
 
 }  // namespace
 
-MetaShape::MetaShape(const SelectionSet& set, const SelectionOptions& options)
-    : neighbors(at_most(options.k.value_or(kMaxRows), set.points.count - 1)),
-      profiles(at_most(options.Kp, set.points.count - 1)),
-      sources(set.sources.width / set.members()),
-      is_oracle(options.method == Method::meta_des_oracle) {
-  constexpr std::size_t kMaxMetaFeatures = 2000;
-  require(features() <= kMaxMetaFeatures, "k and Kp give ", features(),
-          " meta-features; the limit is ", kMaxMetaFeatures);
-}
+MetaShape::MetaShape(std::size_t rows, std::size_t sources, const SelectionOptions& options)
+    : neighbors(at_most(options.k.value_or(kMaxRows), rows - 1)),
+      profiles(at_most(options.Kp, rows - 1)),
+      sources(sources),
+      is_oracle(options.method == Method::meta_des_oracle) {}
 
 Matrix& describe_members(const Evidence& evidence) {
   const SelectionSet& set = evidence.set;
-  const MetaShape shape(set, evidence.options);
+  const Matrix& sources = evidence.supports.sources;
+  const MetaShape shape(set, evidence.supports, evidence.options);
   const std::size_t members = set.members();
   const std::size_t classes = set.targets.classes;
   Matrix& features = evidence.memory.meta_features;
@@ -50,13 +46,13 @@ Matrix& describe_members(const Evidence& evidence) {
   std::size_t next = 0;
   for (std::size_t source = 0; source < shape.sources; ++source) {
     for (std::size_t j = 0; j < shape.neighbors; ++j) {
-      const double* values = set.sources[row_at(evidence.region, j)] + (source * members);
+      const double* values = sources[row_at(evidence.region, j)] + (source * members);
       std::copy_n(values, members, features[next++]);
     }
   }
   overall_accuracy(evidence.judged(evidence.region), features[next++]);
   for (std::size_t j = 0; j < shape.profiles; ++j) {
-    std::copy_n(set.sources[row_at(evidence.similar_profiles, j)], members, features[next++]);
+    std::copy_n(sources[row_at(evidence.similar_profiles, j)], members, features[next++]);
   }
   double* confidence = features[next++];
   for (std::size_t m = 0; m < members; ++m) {
@@ -86,17 +82,6 @@ void discretize(std::span<double> values) {
     const double share = std::min(std::max(value, 0.0), 1.0);
     const auto nearest = static_cast<int>((share * 10) + 0.5);  // NOLINT(*-incorrect-roundings)
     value = nearest - (share < kEdges[nearest] ? 1 : 0);
-  }
-}
-
-void meta_competence(const Evidence& evidence, double* competences) {
-  Matrix& features = describe_members(evidence);
-  discretize(features.cells);
-  const std::vector<double>& weights = evidence.set.meta_weights;
-  kernels().combine_rows(features[0], features.width, weights.data(), features.count,
-                         features.width, competences);
-  for (std::size_t m = 0; m < features.width; ++m) {
-    competences[m] = sigmoid(competences[m] + weights.back());
   }
 }
 

@@ -1,13 +1,15 @@
 // What META-DES knows of each member on one query, as numbers in [0, 1].
 #pragma once
 
-#include "selection/rule.hpp"
+#include "selection/evidence.hpp"
 
 namespace lpdcs {
 
 // A training row is not its own neighbor, so it has one fewer to choose from than a query does.
 struct MetaShape {
-  MetaShape(const SelectionSet& set, const SelectionOptions& options);
+  MetaShape(std::size_t rows, std::size_t sources, const SelectionOptions& options);
+  MetaShape(const SelectionSet& set, const Supports& supports, const SelectionOptions& options)
+      : MetaShape(set.size(), supports.sources.width / set.members(), options) {}
 
   std::size_t neighbors;
   std::size_t profiles;
@@ -22,8 +24,5 @@ Matrix& describe_members(const Evidence& evidence);
 
 // Replaces each value by the number of the edges 0.1, 0.2, ... 1 that do not exceed it.
 void discretize(std::span<double> values);
-
-// The naive Bayes probability that each member is right.
-void meta_competence(const Evidence& evidence, double* competences);
 
 }  // namespace lpdcs

@@ -60,12 +60,14 @@ class NaiveBayes {
 // Treats rows of the selection set as queries, each left out of its own regions.
 class Teacher {
  public:
-  Teacher(const SelectionSet& set, const SelectionOptions& options, const Run& run)
+  Teacher(const SelectionSet& set, const Supports& supports, const SelectionOptions& options,
+          const Run& run)
       : set_(set),
+        supports_(supports),
         options_(options),
         run_(run),
-        shape_(set, options),
-        profiles_(output_profiles(set.probabilities, set.members(), set.targets.classes)),
+        shape_(set, supports, options),
+        profiles_(output_profiles(supports.probabilities, set.members(), set.targets.classes)),
         by_features_(set.points, run),
         by_profile_(profiles_, run) {}
 
@@ -75,20 +77,19 @@ class Teacher {
     RuleMemory memory;
     Table<Neighbor> regions;
     Table<Neighbor> similar;
-    const Run in_order{.progress = run_.progress};
-    parallel_for(in_order, "meta-training", rows.size(), kMaxQueries,
-                 [&](std::size_t begin, std::size_t end) {
-                   const auto some = rows.subspan(begin, end - begin);
-                   by_features_.search_others(some, shape_.neighbors, regions);
-                   by_profile_.search_others(some, shape_.profiles, similar);
-                   for (std::size_t i = 0; i < some.size(); ++i) {
-                     const std::int32_t row = some[i];
-                     visit(describe_members({set_, options_, set_.points[row], regions.row(i),
-                                             similar.row(i), set_.labels[row],
-                                             set_.probabilities[row], memory}),
-                           set_.sources[row]);
-                   }
-                 });
+    in_steps(run_, "meta-training", rows.size(), kMaxQueries,
+             [&](std::size_t begin, std::size_t end) {
+               const auto some = rows.subspan(begin, end - begin);
+               by_features_.search_others(some, shape_.neighbors, regions);
+               by_profile_.search_others(some, shape_.profiles, similar);
+               for (std::size_t i = 0; i < some.size(); ++i) {
+                 const std::int32_t row = some[i];
+                 visit(describe_members({set_, supports_, options_, set_.points[row],
+                                         regions.row(i), similar.row(i), set_.labels[row],
+                                         supports_.probabilities[row], memory}),
+                       supports_.sources[row]);
+               }
+             });
   }
 
   NaiveBayes train(std::span<const std::int32_t> rows) const {
@@ -102,6 +103,7 @@ class Teacher {
 
  private:
   const SelectionSet& set_;
+  const Supports& supports_;
   const SelectionOptions& options_;
   const Run& run_;
   MetaShape shape_;
@@ -184,23 +186,22 @@ void write_examples(const Matrix& features, double* examples) {
   }
 }
 
-void learn_meta_classifier(SelectionSet& set, const SelectionOptions& options, const Run& run) {
-  const MetaShape shape(set, options);
-  if (set.points.count == 1) {
-    set.meta_weights.assign(shape.features() + 1, 0.0);
-    return;
-  }
+std::vector<double> learn_meta_classifier(const SelectionSet& set, const Supports& supports,
+                                          const SelectionOptions& options, const Run& run) {
+  const MetaShape shape(set, supports, options);
+  if (set.size() == 1) return std::vector<double>(shape.features() + 1);
   Random random(shape.is_oracle ? options.seed : 0);
   RowList rows = row_numbers(set.points.count);
   if (shape.is_oracle || rows.size() > kMostRows) random.shuffle(rows);
   const RowList contested = contested_rows(set, rows, options.Hc);
   const std::size_t storable = kMostStoredValues / (shape.features() * set.members());
 
-  const Teacher teacher(set, options, run);
+  const Teacher teacher(set, supports, options, run);
   if (run.host != nullptr && run.host->train_meta) {
-    train_host(teacher, first_rows(contested, std::min(kMostRows, storable)), set.members(),
-               shape.features(), *run.host);
-    return;
+    const auto used = first_rows(contested, std::min(kMostRows, storable));
+    train_host(teacher, set.as_given({used.begin(), used.end()}), set.members(), shape.features(),
+               *run.host);
+    return {};
   }
   Mask mask(shape.features(), true);
   if (shape.is_oracle && contested.size() >= 2) {
@@ -213,7 +214,7 @@ void learn_meta_classifier(SelectionSet& set, const SelectionOptions& options, c
         mask.size(), [&](const Mask& tried) { return fitness(model.weights(tried)); },
         [&](const Mask& tried) { return validation(model.weights(tried)); }, random, run);
   }
-  set.meta_weights = teacher.train(first_rows(contested, kMostRows)).weights(mask);
+  return teacher.train(first_rows(contested, kMostRows)).weights(mask);
 }
 
 }  // namespace lpdcs

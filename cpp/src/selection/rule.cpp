@@ -1,117 +1,48 @@
 #include "selection/rule.hpp"
 
-#include <array>
-
-#include "core/fields.hpp"
-#include "selection/choosers.hpp"
-#include "selection/clusters.hpp"
-#include "selection/competence.hpp"
-#include "selection/meta_features.hpp"
+#include "selection/regions.hpp"
 
 namespace lpdcs {
-namespace {
 
-template <Source... Sources>
-constexpr std::array<Source, sizeof...(Sources)> kSources{Sources...};
-
-template <Source Chosen>
-Rule probabilistic(decltype(Rule::choose) choose) {
-  return {kPotential, potential_mean, choose, kSources<Chosen>};
+void Rule::check_size(const SetShape& shape) const {
+  const std::size_t width = profile_width(shape.members, shape.classes);
+  require(!reads(kProfiles) || width <= kMaxFeatures, "the output profiles have ", width,
+          " values; the limit is ", kMaxFeatures);
 }
 
-}  // namespace
-
-Rule rule_for(Method method) {
-  constexpr unsigned kCompared = kRegion | kQueryLabels;
-  switch (method) {
-    case Method::ola:
-      return {kRegion, on_region<overall_accuracy>, pick_one};
-    case Method::lca:
-      return {kCompared, local_class_accuracy, pick_one};
-    case Method::mcb:
-      return {kCompared, multiple_classifier_behavior, pick_one};
-    case Method::a_priori:
-      return {kRegion, a_priori, pick_one, kSources<true_class_support>};
-    case Method::a_posteriori:
-      return {kCompared | kSetProbabilities, a_posteriori, pick_one};
-    case Method::mla:
-      return {kCompared, modified_local_accuracy, pick_one};
-    case Method::rank:
-      return {kRegion, on_region<leading_hits>, pick_one};
-    case Method::knora_e:
-      return {kRegion, on_region<leading_hits>, all_of_the_best};
-    case Method::knora_u:
-      return {kRegion, on_region<hit_count>, weigh_by_competence};
-    case Method::des_knn:
-      return {kRegion, on_region<overall_accuracy>, accurate_and_diverse};
-    case Method::des_p:
-      return {kRegion, on_region<overall_accuracy>, above_chance};
-    case Method::knop:
-      return {kProfiles, hits_on_profiles, weigh_by_competence};
-    case Method::des_mi:
-      return {kRegion, minority_weighted_accuracy, most_competent};
-    case Method::des_clustering:
-    case Method::static_selection:
-      return {kClusters, cluster_competence, cluster_choice};
-    case Method::rrc:
-      return probabilistic<randomized_reference>(above_chance);
-    case Method::des_kl:
-      return probabilistic<signed_divergence>(above_zero);
-    case Method::exponential:
-      return probabilistic<exponential_support>(above_zero);
-    case Method::logarithmic:
-      return probabilistic<logarithmic_support>(above_zero);
-    case Method::minimum_difference:
-      return probabilistic<minimum_difference>(above_zero);
-    case Method::meta_des:
-      return {kRegion | kProfiles, meta_competence, above_half, kSources<hit, true_class_support>};
-    case Method::meta_des_oracle:
-      return {kRegion | kProfiles, meta_competence, above_half,
-              kSources<hit, true_class_support, as_share<logarithmic_support>, randomized_reference,
-                       as_share<minimum_difference>, certainty, as_share<exponential_support>,
-                       as_share<signed_divergence>>};
-    case Method::custom:
-      return {kCompared, nullptr, pick_or_threshold};
-  }
-  refuse("method is out of range");
+Value Rule::state() const {
+  return Value::Fields{{"probabilities", to_value(supports.probabilities)},
+                       {"sources", to_value(supports.sources)},
+                       {"learned", learned()}};
 }
 
-SelectionOptions::SelectionOptions(Method chosen) : method(chosen) {
-  if (method == Method::a_priori || method == Method::a_posteriori || method == Method::mcb) {
-    selection_method = Pick::diff;
-  }
-  if (rule_for(method).has(kPotential)) k.reset();
-  if (method == Method::des_mi) pct_accuracy = 0.4;
-  if (method == Method::des_clustering) pct_diversity = 0.33;
-  if (method == Method::meta_des_oracle) mode = Mode::hybrid;
+void Rule::restore(const Value& state) {
+  FieldReader reader("the rule", state);
+  reader("probabilities", supports.probabilities);
+  reader("sources", supports.sources);
+  restore_learned(reader.take("learned"));
+  reader.finish();
 }
 
-SelectionOptions SelectionOptions::fire_des(Method chosen) {
-  SelectionOptions options(chosen);
-  options.k = 7;
-  options.dsel_filter.filter = Filter::enn;
-  options.region = Region::knne;
-  options.dfp = true;
-  return options;
+void Rule::restore_learned(const Value& learned) {
+  require(learned.as<std::monostate>() != nullptr, "this method learns nothing");
 }
 
-void check_options(const SelectionOptions& options) {
-  check_choices(options);
-  require(options.region != Region::automatic, "region must be 'knn' or 'knne', got 'auto'");
-  require_positive("k", options.k.value_or(1));
-  require_positive("hardness_k", options.hardness_k.value_or(1));
-  require_positive("the filter's k", options.dsel_filter.k);
-  require_between("hardness_threshold", options.hardness_threshold.value_or(0), 0, 1);
-  require_between("diff_thresh", options.diff_thresh, 0, 1);
-  require_between("similarity_threshold", options.similarity_threshold, 0, 1);
-  require_between("selection_threshold", options.selection_threshold.value_or(0), -kMaxMagnitude,
-                  kMaxMagnitude);
-  require_between(options.method == Method::static_selection ? "pct_classifiers" : "pct_accuracy",
-                  options.pct_accuracy, 0, 1);
-  require_between("pct_diversity", options.pct_diversity, 0, 1);
-  require_between("alpha", options.alpha, 0, 100);
-  require_between("Hc", options.Hc, 0, 1);
-  require_positive("Kp", options.Kp);
+void Rule::check(const SelectionSet& set) const {
+  const auto& [probabilities, sourced] = supports;
+  const bool has_probabilities = keeps_probabilities() || probabilities.count != 0;
+  require(
+      (!has_probabilities ||
+       probabilities.has_shape(set.size(), set.members() * set.targets.classes)) &&
+          are_probabilities(probabilities.cells) &&
+          sourced.has_shape(sources().empty() ? 0 : set.size(), sources().size() * set.members()) &&
+          within_limits(sourced.cells),
+      "the members' probabilities do not fit the method");
+}
+
+void Rule::require_host(bool is_supplied) {
+  require(is_supplied,
+          "this model's competence rule lives outside the engine, and no host supplies it");
 }
 
 }  // namespace lpdcs

@@ -1,70 +1,99 @@
-// A selection method is one Rule: what it reads, how it scores members, and how it chooses.
+// A selection method is one Rule: what it reads, how it scores members, and how it chooses. A rule
+// owns, checks and saves whatever it learns.
 #pragma once
 
-#include <span>
+#include <memory>
 
-#include "lpdcs/options.hpp"
-#include "selection/selection_set.hpp"
+#include "core/records.hpp"
+#include "selection/evidence.hpp"
 #include "selection/sources.hpp"
 
 namespace lpdcs {
-
-// A pruned member's competence, when a chooser sees it.
-inline constexpr double kPruned = -kInfinity;
-
-struct RuleMemory {
-  Verdicts verdicts;
-  Buffer<double> per_row;
-  Buffer<double> per_member;
-  Buffer<std::pair<double, std::int32_t>> ranking;
-  Matrix meta_features;
-};
-
-// One query, as a rule sees it.
-struct Evidence {
-  const SelectionSet& set;
-  const SelectionOptions& options;
-  const double* point;
-  std::span<const Neighbor> region;
-  std::span<const Neighbor> similar_profiles;
-  const ClassIndex* labels;     // The members' answers for the query, if the rule reads them.
-  const double* probabilities;  // [member][class], if the rule reads profiles.
-  RuleMemory& memory;
-
-  std::size_t members() const { return set.members(); }
-
-  // Each call overwrites the verdicts of the last.
-  const Verdicts& judged(std::span<const Neighbor> rows, const ClassIndex* query = nullptr) const {
-    judge(set, rows, query, memory.verdicts);
-    return memory.verdicts;
-  }
-};
 
 enum Reads : std::uint8_t {
   kRegion = 1,
   kQueryLabels = 2,
   kSetProbabilities = 4,
-  kProfiles = 8,  // Rows on which the pool's probabilities are like those on the query.
-  kClusters = 16,
-  kPotential = 32,  // With no k, the rule weighs the whole set itself.
+  kProfiles = 8,    // Rows on which the pool's probabilities are like those on the query.
+  kPotential = 16,  // With no k, the rule weighs the whole set itself.
 };
 
-struct Rule {
+struct Recipe {
   unsigned reads;
   void (*score)(const Evidence& evidence, double* competences);
   // Sets the weights of the members it selects; they arrive as zeros. If all stay zero, the
   // members that were not pruned vote equally.
   void (*choose)(const Evidence& evidence, const double* competences, double* weights);
   std::span<const Source> sources = {};
-
-  bool has(Reads wanted) const { return (reads & wanted) != 0; }
-  bool needs_probabilities() const {
-    return !sources.empty() || has(kProfiles) || has(kSetProbabilities);
-  }
 };
 
-Rule rule_for(Method method);
+// The size of a selection problem.
+struct SetShape {
+  std::size_t rows;
+  std::size_t members;
+  std::size_t classes;
+};
 
-void check_options(const SelectionOptions& options);
+// Most methods are a recipe and no more. The others override what they do differently.
+class Rule {
+ public:
+  Rule(const SelectionOptions& options, const Recipe& recipe)
+      : options_(options), recipe_(recipe) {}
+  Rule(const Rule&) = delete;
+  Rule& operator=(const Rule&) = delete;
+  virtual ~Rule() = default;
+
+  const SelectionOptions& options() const { return options_; }
+  bool reads(Reads wanted) const { return (recipe_.reads & wanted) != 0; }
+  std::span<const Source> sources() const { return recipe_.sources; }
+  bool needs_probabilities() const { return !sources().empty() || keeps_probabilities(); }
+
+  // Throws if the problem is past a limit.
+  virtual void check_size(const SetShape& shape) const;
+
+  // Fitting fills the supports, then calls learn().
+  Supports supports;
+  virtual bool wants_probabilities(const Host* /*host*/) const { return keeps_probabilities(); }
+  virtual void learn(const SelectionSet& /*set*/, const Run& /*run*/) {}
+
+  Value state() const;
+  void restore(const Value& state);
+  virtual void check(const SelectionSet& set) const;
+
+  // How rows with similar output profiles are found, given the size of a region.
+  virtual std::pair<Region, std::int64_t> profile_search(std::size_t k) const {
+    return {options_.region, static_cast<std::int64_t>(k)};
+  }
+  virtual bool reads_query_probabilities() const { return reads(kProfiles); }
+  virtual void reserve(const SelectionSet& /*set*/, RuleMemory& /*memory*/) const {}
+
+  virtual void score(const Evidence& evidence, double* competences) const {
+    recipe_.score(evidence, competences);
+  }
+  virtual void choose(const Evidence& evidence, const double* competences, double* weights) const {
+    recipe_.choose(evidence, competences, weights);
+  }
+
+  // A rule may leave scoring to the host. It then sends this many values per query and member.
+  virtual std::size_t values_for_host(const SelectionSet& /*set*/, std::size_t /*k*/) const {
+    return 0;
+  }
+  virtual void score_in_host(std::span<const Evidence> /*queries*/, const Host* /*host*/,
+                             double* /*competences*/) const {}
+
+ protected:
+  virtual bool keeps_probabilities() const { return reads(kSetProbabilities) || reads(kProfiles); }
+  virtual Value learned() const { return {}; }
+  virtual void restore_learned(const Value& learned);
+
+  static void require_host(bool is_supplied);
+
+ private:
+  SelectionOptions options_;
+  Recipe recipe_;
+};
+
+// Checks the options.
+std::unique_ptr<Rule> rule_for(const SelectionOptions& options);
 
 }  // namespace lpdcs

@@ -3,39 +3,35 @@
 #include <span>
 #include <vector>
 
-#include "core/input.hpp"
+#include "input/training_set.hpp"
 #include "kernels/kernels.hpp"
 #include "lpdcs/host.hpp"
 #include "selection/verdicts.hpp"
 
 namespace lpdcs {
 
-// The rows on which members are judged (DSEL), and what a method has learned from them. Tables
-// that the method does not read have no rows.
-struct SelectionSet {
-  Matrix points;
-  Targets targets;
-  std::vector<std::int32_t> row_numbers;  // In the caller's training data.
-  Table<ClassIndex> labels;               // [row][member]
-  Matrix probabilities;                   // [row][member][class]
-  Matrix sources;                         // [row][source][member]
-
-  std::vector<double> meta_weights;  // Per meta-feature, then a bias; empty if the host scores.
-
-  Matrix centers;
-  Matrix cluster_competences;  // [cluster][member]
-  Matrix cluster_weights;
+// The rows on which members are judged (DSEL).
+struct SelectionSet : StoredRows {
+  Table<ClassIndex> labels;  // [row][member]
 
   std::size_t members() const { return labels.width; }
 
-  Record record() const {
-    return {points.count,
+  // As the host sees it. `probabilities` may have no rows.
+  Record record(const Matrix& probabilities) const {
+    return {size(),
             members(),
             targets.classes,
             row_numbers.data(),
             targets.of_row.data(),
             labels[0],
             probabilities.count != 0 ? probabilities[0] : nullptr};
+  }
+
+  // These rows by the caller's numbers, which is how a host expects its data.
+  std::vector<std::int32_t> as_given(std::vector<std::int32_t> rows) const {
+    std::sort(rows.begin(), rows.end(),
+              [&](std::int32_t a, std::int32_t b) { return row_numbers[a] < row_numbers[b]; });
+    return rows;
   }
 };
 

@@ -25,6 +25,27 @@ Word agreed_rows(const Verdicts& verdicts, std::size_t word, std::size_t needed)
   return overflowed;
 }
 
+void behavior_accuracy(const Verdicts& verdicts, double threshold, double* competences) {
+  const auto members = static_cast<double>(verdicts.members);
+  auto needed = static_cast<std::size_t>(threshold * members);
+  while (static_cast<double>(needed) / members <= threshold) ++needed;
+
+  std::fill_n(competences, verdicts.members, 0.0);
+  int similar = 0;
+  for (std::size_t word = 0; word < verdicts.words; ++word) {
+    const Word rows = agreed_rows(verdicts, word, needed);
+    similar += count_bits(rows);
+    for (std::size_t m = 0; m < verdicts.members; ++m) {
+      competences[m] += count_bits(verdicts.hits[m][word] & rows);
+    }
+  }
+  if (similar == 0) {
+    overall_accuracy(verdicts, competences);
+    return;
+  }
+  for (std::size_t m = 0; m < verdicts.members; ++m) competences[m] /= similar;
+}
+
 }  // namespace
 
 void hit_count(const Verdicts& verdicts, double* competences) {
@@ -45,25 +66,14 @@ void class_accuracy(const Verdicts& verdicts, double* competences) {
   }
 }
 
-void behavior_accuracy(const Verdicts& verdicts, double threshold, double* competences) {
-  const auto members = static_cast<double>(verdicts.members);
-  auto needed = static_cast<std::size_t>(threshold * members);
-  while (static_cast<double>(needed) / members <= threshold) ++needed;
-
-  std::fill_n(competences, verdicts.members, 0.0);
-  int similar = 0;
-  for (std::size_t word = 0; word < verdicts.words; ++word) {
-    const Word rows = agreed_rows(verdicts, word, needed);
-    similar += count_bits(rows);
-    for (std::size_t m = 0; m < verdicts.members; ++m) {
-      competences[m] += count_bits(verdicts.hits[m][word] & rows);
-    }
-  }
-  if (similar == 0) {
+void accuracy_by(Method method, double threshold, const Verdicts& verdicts, double* competences) {
+  if (method == Method::ola) {
     overall_accuracy(verdicts, competences);
-    return;
+  } else if (method == Method::lca) {
+    class_accuracy(verdicts, competences);
+  } else {
+    behavior_accuracy(verdicts, threshold, competences);
   }
-  for (std::size_t m = 0; m < verdicts.members; ++m) competences[m] /= similar;
 }
 
 void leading_hits(const Verdicts& verdicts, double* competences) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/bits.hpp"
+#include "lpdcs/options.hpp"
 
 namespace lpdcs {
 
@@ -29,8 +30,9 @@ void overall_accuracy(const Verdicts& verdicts, double* competences);
 // LCA: accuracy on the rows that the member assigns to the class it gives the query.
 void class_accuracy(const Verdicts& verdicts, double* competences);
 
-// MCB: accuracy on the rows where more than `threshold` of the members answer as on the query.
-void behavior_accuracy(const Verdicts& verdicts, double threshold, double* competences);
+// One of those two, or MCB: accuracy on the rows where more than `threshold` of the members answer
+// as on the query.
+void accuracy_by(Method method, double threshold, const Verdicts& verdicts, double* competences);
 
 // Rank and KNORA-E: hits in a row, from the nearest row outward.
 void leading_hits(const Verdicts& verdicts, double* competences);

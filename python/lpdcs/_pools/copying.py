@@ -1,4 +1,4 @@
-"""Copying scikit-learn's linear models, trees, forests and Bagging into the engine."""
+"""The engine's records of scikit-learn's linear models, trees, forests and Bagging."""
 
 from dataclasses import replace
 from functools import cache
@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
-from .._input import Array
+from .._types import Array
 from .native import LinearMember
-from .unpacking import Member, members_of
+from .unpacking import Member, has_categories, members_of
+
+Copy = dict[str, Any]
 
 _ANSWERING = ("predict", "predict_proba", "decision_function")
 
@@ -58,13 +59,12 @@ def _kind_of(cls: type) -> str | None:
 
 def is_copyable(member: Member) -> bool:
     estimator = member.estimator
-    return bool(_kind_of(estimator.__class__)) and vars(estimator).keys().isdisjoint(_ANSWERING)
+    is_stock = _kind_of(estimator.__class__) and vars(estimator).keys().isdisjoint(_ANSWERING)
+    return bool(is_stock) and not has_categories(estimator)
 
 
 def _link(model: Any) -> tuple[str, float]:
     """How scores become probabilities, and a factor that they take first."""
-    if isinstance(model, LinearMember):
-        return model.link, 1
     if not hasattr(model, "predict_proba"):
         return "none", 1
     loss = getattr(model, "loss", None)
@@ -77,7 +77,7 @@ def _link(model: Any) -> tuple[str, float]:
     return "logistic", 2 if scheme == "multinomial" and len(model.classes_) == 2 else 1
 
 
-def _copy_linear(member: Member, own: Array, width: int) -> _core.Member:
+def _copy_linear(member: Member, own: Array, width: int) -> Copy:
     model = member.estimator
     weights = np.atleast_2d(
         model.coef_.toarray() if hasattr(model.coef_, "toarray") else model.coef_
@@ -88,34 +88,50 @@ def _copy_linear(member: Member, own: Array, width: int) -> _core.Member:
         subset, weights = weights, np.zeros((len(weights), width))
         np.add.at(weights.T, member.columns, subset.T)
     link, factor = _link(model)
-    return _core.Member.linear(own, factor * weights, factor * biases, link)
+    return {
+        "kind": "linear",
+        "classes": own,
+        "weights": factor * weights,
+        "biases": factor * biases,
+        "link": link,
+    }
 
 
-def _copy_tree(member: Member, own: Array) -> _core.Member:
+def _copy_tree(member: Member, own: Array) -> Copy:
     tree = member.estimator.tree_
     feature = tree.feature
     if member.columns is not None:
         feature = member.columns[np.maximum(feature, 0)]
-    return _core.Member.tree(
-        own, tree.children_left, tree.children_right, feature, tree.threshold, tree.value
-    )
+    left = tree.children_left
+    return {
+        "kind": "tree",
+        "classes": own,
+        "features": feature,
+        "thresholds": tree.threshold,
+        "left": left,
+        "right": tree.children_right,
+        "gaps_go_left": tree.missing_go_to_left,
+        "probabilities": tree.value[left < 0],
+    }
 
 
-def _copy_average(member: Member, classes: Array, width: int) -> _core.Member | None:
+def _copy_average(member: Member, classes: Array, width: int) -> Copy | None:
     parts = []
     for part in members_of(member.estimator) or []:
         columns = member.columns
         if part.columns is not None:
             columns = part.columns if columns is None else columns[part.columns]
+        if isinstance(part.estimator, LinearMember):
+            return None  # It may read an encoding, which only a whole member can.
         nested = replace(part, columns=columns, coding=member.classes())
         copy = copy_member(nested, classes, width)
         if copy is None:
             return None
         parts.append(copy)
-    return _core.Member.average(parts)
+    return {"kind": "average", "parts": parts}
 
 
-def copy_member(member: Member, classes: Array, width: int) -> _core.Member | None:
+def copy_member(member: Member, classes: Array, width: int) -> Copy | None:
     """A copy that reads rows of `width` columns and answers in `classes`, if one can be made."""
     labels = member.classes()
     if labels is None or not is_copyable(member):
@@ -124,4 +140,6 @@ def copy_member(member: Member, classes: Array, width: int) -> _core.Member | No
     if kind == "average":
         return _copy_average(member, classes, width)
     own = classes.searchsorted(labels)
+    if isinstance(member.estimator, LinearMember):
+        return member.estimator.record(own) if member.columns is None else None
     return _copy_tree(member, own) if kind == "tree" else _copy_linear(member, own, width)

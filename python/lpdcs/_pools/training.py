@@ -1,18 +1,41 @@
 """Telling fitted pools from unfitted ones, and training the latter."""
 
 import copy
+from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from .._input import Array, Target, take_rows
-from .._runtime import Run
-from .native import NativePool
+from .._labels import Target
+from .._runtime import Run, running
+from .._tables import Table, take_rows
+from .._types import Array
+from .native import NativePool, PerceptronPool
+
+
+@dataclass(eq=False, repr=False)
+class Recoded(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A fitted member that would only learn the labels 0, 1, ..., and what those stand for."""
+
+    estimator: Any
+    classes_: Array
+
+    def predict(self, X: Any) -> Array:
+        """The label of each row."""
+        labels: Array = self.classes_[self.estimator.predict(X)]
+        return labels
+
+    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Any:
+        """The probabilities of `classes_`."""
+        return self.estimator.predict_proba(X)
 
 
 def thawed(estimator: Any) -> Any:
@@ -21,6 +44,10 @@ def thawed(estimator: Any) -> Any:
 
 def is_listed(pool: Any) -> bool:
     return isinstance(pool, list | tuple | np.ndarray)
+
+
+def _learns(step: Any) -> bool:
+    return not isinstance(step, BaseEstimator) or bool(get_tags(step).requires_fit)
 
 
 def is_fitted(estimator: Any, X: Any = None) -> bool:
@@ -38,6 +65,12 @@ def is_fitted(estimator: Any, X: Any = None) -> bool:
         except Exception:
             return False
         return True
+    if hasattr(estimator, "steps"):
+        # A Pipeline asks only its last step, which may have nothing to learn.
+        steps = [step for _, step in estimator.steps if hasattr(step, "fit")]
+        learning = [s for s in steps if _learns(s)]
+        if learning and hasattr(learning[-1], "__sklearn_tags__"):
+            return is_fitted(learning[-1])
     try:
         check_is_fitted(estimator)
     except NotFittedError:
@@ -45,17 +78,26 @@ def is_fitted(estimator: Any, X: Any = None) -> bool:
     return True
 
 
+def own_copy(fitted: Any) -> Any:
+    """A copy that later changes to the user's object cannot reach."""
+    try:
+        return copy.deepcopy(fitted)
+    except (TypeError, RuntimeError, NotImplementedError):
+        return fitted  # It holds a lock, a session or the like, and can only be shared.
+
+
 def clone_unless_fitted(value: Any) -> Any:
     """`sklearn.clone` for a parameter, except that what is fitted stays fitted."""
     if isinstance(value, list | tuple):
         return type(value)(clone_unless_fitted(item) for item in value)
-    if isinstance(value, np.ndarray) or (hasattr(value, "fit") and is_fitted(value)):
-        return copy.copy(value)
-    return value if hasattr(value, "predict") and is_fitted(value) else clone(value, safe=False)
+    is_estimator = hasattr(value, "fit") or hasattr(value, "predict")
+    if isinstance(value, np.ndarray) or (is_estimator and is_fitted(value)):
+        return own_copy(value)
+    return clone(value, safe=False)
 
 
 def seeded(estimator: Any, seed: int) -> Any:
-    """A clone in which every `random_state` that was None is set."""
+    """A clone in which every `random_state` that was None has a seed of its own."""
     if not hasattr(estimator, "set_params"):
         return copy.deepcopy(estimator)
     fresh = clone(estimator)
@@ -64,31 +106,76 @@ def seeded(estimator: Any, seed: int) -> Any:
         for name, value in fresh.get_params().items()
         if name.rpartition("__")[2] == "random_state" and value is None
     ]
-    return fresh.set_params(**dict.fromkeys(unset, seed % 2**31)) if unset else fresh
+    # A stride that the seeds of a list's members, which are consecutive, do not reach.
+    seeds = {name: (seed + at * 1_000_003) % 2**31 for at, name in enumerate(unset)}
+    return fresh.set_params(**seeds) if unset else fresh
+
+
+def least_members(pool: Any) -> int:
+    """How many members a pool is sure to have, so that limits are met before it is trained."""
+    pool = thawed(pool)
+    if hasattr(pool, "steps"):
+        return least_members(pool[-1])
+    # Boosting may stop early.
+    is_bagged = isinstance(pool, PerceptronPool) or hasattr(pool, "bootstrap")
+    size: Any = len(pool) if is_listed(pool) else pool.n_estimators if is_bagged else 1
+    return int(size) if isinstance(size, Integral) and 0 < int(size) <= 10**5 else 1
 
 
 def trained(pool: Any, X: Any, y: Array, seed: int, run: Run) -> Any:
-    if is_fitted(pool, X):
-        return pool
+    """A fitted pool of the model's own. For one of our pools, X is a `Table`."""
     if is_listed(pool):
-        return [trained(member, X, y, seed + at, run) for at, member in enumerate(pool)]
+        return [_trained_member(member, X, y, seed + at) for at, member in enumerate(pool)]
+    if is_fitted(pool, X):
+        return own_copy(pool)
     fresh = seeded(pool, seed)
-    if isinstance(fresh, NativePool) and fresh.n_jobs is None and not fresh.verbose:
+    if not isinstance(fresh, NativePool):
+        fresh.fit(X, y)
+        return fresh
+    if fresh.n_jobs is None and not fresh.verbose:
         return fresh._fit(X, y, run)
-    fresh.fit(X, y)
+    with running(fresh.n_jobs, fresh.verbose) as own_run:
+        return fresh._fit(X, y, own_run)
+
+
+def _trained_member(member: Any, X: Any, y: Array, seed: int) -> Any:
+    if is_fitted(member, X):
+        return own_copy(member)
+    try:
+        (fresh := seeded(member, seed)).fit(X, y)
+    except ValueError:
+        classes, codes = np.unique(y, return_inverse=True)
+        if np.array_equal(y.astype(object), codes):
+            raise
+        # XGBoost, for one, refuses any other labels.
+        (fresh := seeded(member, seed)).fit(X, codes)
+        return Recoded(fresh, classes)
     return fresh
 
 
-def split_rows(target: Target, share: float, seed: int) -> tuple[NDArray[np.intp], ...]:
+def split_rows(table: Table, target: Target, share: float, seed: int) -> tuple[Array, Array]:
     """Rows for the pool and rows for selection, stratified. A class of one row goes to both.
 
-    scikit-learn's stratified splitters refuse such classes.
+    scikit-learn's stratified splitters refuse such classes. Copies of a record stay together, or
+    the pool would be judged on rows that it has memorized.
     """
-    shuffled = np.random.default_rng(seed).permutation(len(target.indices))
+    record_of_row = _records(table, target)
+    records = np.flatnonzero(record_of_row == np.arange(len(record_of_row)))
+    shuffled = np.random.default_rng(seed).permutation(records)
     by_class = shuffled[np.argsort(target.indices[shuffled], kind="stable")]
-    for_pool, for_selection = [], []
-    for rows in np.split(by_class, np.cumsum(np.bincount(target.indices))[:-1]):
+    sides = np.zeros((2, len(record_of_row)), bool)
+    for rows in np.split(by_class, np.cumsum(np.bincount(target.indices[records]))[:-1]):
         held = max(1, min(round(share * len(rows)), len(rows) - 1))
-        for_selection.append(rows[:held])
-        for_pool.append(rows[held:] if len(rows) > 1 else rows)
-    return np.sort(np.concatenate(for_pool)), np.sort(np.concatenate(for_selection))
+        sides[0, rows[held:] if len(rows) > 1 else rows] = sides[1, rows[:held]] = True
+    return np.flatnonzero(sides[0, record_of_row]), np.flatnonzero(sides[1, record_of_row])
+
+
+def _records(table: Table, target: Target) -> Array:
+    """For each row, the first that repeats it. Rows of a few coarse values are equal by chance."""
+    numbers = np.c_[table.quantities(), target.indices]
+    keys = np.ascontiguousarray(numbers).view(f"V{numbers.itemsize * numbers.shape[1]}").ravel()
+    _, firsts, record = np.unique(keys, return_index=True, return_inverse=True)
+    are_copies = len(firsts) < len(keys) and any(
+        2 * len(np.unique(column)) > len(firsts) > 20 for column in numbers[firsts].T[:-1]
+    )
+    return np.asarray(firsts[record] if are_copies else np.arange(len(keys)))

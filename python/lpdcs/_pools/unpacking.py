@@ -1,14 +1,17 @@
 """Taking any fitted pool apart into members, each with its own columns and label coding."""
 
+import copy
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_regressor
 
-from .._input import Array
+from .._tables import as_rows, is_frame
+from .._types import Array
 from .native import NativePool
-from .training import is_listed, thawed
+from .training import Recoded, is_listed, thawed
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,42 @@ class Member:
         return None if own is None else self.decode(own)
 
     def predict(self, X: Any) -> Array:
-        return self.decode(self.estimator.predict(self.view(X)))
+        said = self.estimator.predict(self.view(X))
+        if np.shape(said)[1:] not in ((), (1,)):
+            raise ValueError(
+                f"{type(self.estimator).__name__}, in the pool, predicts several outputs"
+            )
+        return self.decode(said)
 
     def view(self, X: Any) -> Any:
         if self.takes_array and not hasattr(X, "tocsr"):
-            X = np.asarray(X)
+            X = as_array(X)
         return X if self.columns is None else X[:, self.columns]
+
+
+def as_array(X: Any) -> Array:
+    """X as scikit-learn's ensembles convert it: to floats with NaN for gaps, if it is numbers."""
+    if is_frame(X):
+        with suppress(ValueError):
+            return as_rows(X)
+    return np.asarray(X)
+
+
+def _listed_member(estimator: Any) -> Member:
+    if isinstance(estimator, Recoded):
+        return Member(estimator.estimator, coding=estimator.classes_)
+    return Member(estimator)
+
+
+def has_categories(estimator: Any) -> bool:
+    return getattr(estimator, "is_categorical_", None) is not None
+
+
+def _forest_of_one(forest: Any, tree: Any) -> Any:
+    """A forest encodes categories for its trees, which cannot be asked without it."""
+    single = copy.copy(forest)
+    single.estimators_, single.n_estimators, single.n_jobs = [tree], 1, None
+    return single
 
 
 def members_of(ensemble: Any) -> list[Member] | None:
@@ -60,6 +93,8 @@ def members_of(ensemble: Any) -> list[Member] | None:
     forests = known.RandomForestClassifier | known.ExtraTreesClassifier
     if not isinstance(ensemble, forests | known.BaggingClassifier):
         return None
+    if has_categories(ensemble):
+        return [Member(_forest_of_one(ensemble, tree)) for tree in ensemble.estimators_]
     members = [Member(member, None, ensemble.classes_, True) for member in ensemble.estimators_]
     if isinstance(ensemble, forests):
         return members
@@ -78,7 +113,7 @@ def unpack(pool: Any) -> tuple[list[Any], Any, list[Member]]:
         inner_steps, ensemble, members = unpack(pool[-1])
         return steps + inner_steps, ensemble, members
 
-    found = [Member(thawed(member)) for member in pool] if is_listed(pool) else members_of(pool)
+    found = [_listed_member(thawed(m)) for m in pool] if is_listed(pool) else members_of(pool)
     if found is None:
         raise TypeError(
             f"pool cannot be a {type(pool).__name__}: it must be a PerceptronPool, an SGHPool, a "

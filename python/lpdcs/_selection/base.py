@@ -11,13 +11,24 @@ from sklearn.base import BaseEstimator
 from .. import _core
 from .._classifier import Classifier
 from .._editing import Filter
-from .._input import Array, Rows, Target, as_rows, is_frame, take_rows
-from .._parameters import N_JOBS, RANDOM_STATE, SCALE, VERBOSE, param, with_parameters
+from .._labels import Target
+from .._parameters import (
+    ENGINE,
+    N_JOBS,
+    RANDOM_STATE,
+    SCALE,
+    VERBOSE,
+    engine_options,
+    param,
+    with_parameters,
+)
+from .._pools.memorizing import warn_if_memorized
 from .._pools.native import NativePool, PerceptronPool
 from .._pools.panel import Panel
-from .._pools.training import clone_unless_fitted, is_fitted, split_rows, trained
+from .._pools.training import clone_unless_fitted, is_fitted, least_members, split_rows, trained
 from .._runtime import Host, Run, draw_seed
-from .space import FrameLayout, FrameSpace, fit_space, map_to_space, needs_space
+from .._tables import Table, Values, column_names, is_frame, read_row, take_rows
+from .space import FrameLayout, fit_space, map_to_space
 
 
 @with_parameters
@@ -32,10 +43,12 @@ class Selector(Classifier):
         The fitted pool. A model loaded from a file has only the engine's copy.
     """
 
-    _method: ClassVar[str] = ""
+    _method: ClassVar[str] = "knora-e"
     # A loaded model has neither. Annotations would make them parameters.
     _panel = cast("Panel | None", None)
     _space = cast("Any", None)
+    # The parameters that were set on a clone's copy of something fitted. None unless it is a clone.
+    _set_in_vain = cast("list[str] | None", None)
 
     pool: Any = param(
         default=None,
@@ -45,29 +58,29 @@ class Selector(Classifier):
     )
     _: KW_ONLY
     k: int | None = param(
-        default=7, doc="Rows in the region of competence. None is the whole selection set."
+        default=ENGINE, doc="Rows in the region of competence. None is the whole selection set."
     )
     region: str = param(
-        default="knn", doc='"knn" takes the nearest rows; "knne" takes equally from each class.'
+        default=ENGINE, doc='"knn" takes the nearest rows; "knne" takes equally from each class.'
     )
     dfp: bool = param(
-        default=False,
+        default=ENGINE,
         doc="Prune the members that are not right on region rows of at least two classes.",
     )
     dsel_filter: Any = param(
-        default=None,
+        default=ENGINE,
         doc='Remove noisy rows from the selection set: "enn", "rng", an `ENNFilter` or None.',
     )
     hardness_threshold: float | None = param(
-        default=None,
+        default=ENGINE,
         doc="""Let the neighbors vote where one minus the share of their largest class is below
         this, unless the whole pool agrees on another class. None never does.""",
     )
     hardness_k: int | None = param(
-        default=None, doc="How many of the region's nearest rows that test reads. None is all."
+        default=ENGINE, doc="How many of the region's nearest rows that test reads. None is all."
     )
     voting: str = param(
-        default="hard",
+        default=ENGINE,
         doc='"hard" gives the selected members\' vote shares, "soft" their mean probabilities.',
     )
     dsel_size: float | str | None = param(
@@ -79,10 +92,12 @@ class Selector(Classifier):
     space: Any = param(
         default=None,
         doc="""A transformer or function that maps X to where distances are measured. Members still
-        get X untouched, except those of our own pools that `fit` trains. None uses X, but one-hot
-        encodes and imputes a frame with text or gaps.""",
+        get X untouched, except those of our own pools that `fit` trains. None uses the model's own
+        encoding of X.""",
     )
-    scale: bool = param(default=True, doc=SCALE)
+    scale: bool | str = param(
+        default="auto", doc=f'{SCALE} "auto" does so unless there is a `space`.'
+    )
     n_jobs: int | None = param(default=None, doc=N_JOBS)
     random_state: Any = param(default=None, doc=RANDOM_STATE)
     verbose: bool = param(default=False, doc=VERBOSE)
@@ -93,13 +108,33 @@ class Selector(Classifier):
         hollow.__dict__.update(dict.fromkeys(parameters))
         fresh: Self = BaseEstimator.__sklearn_clone__(hollow)
         fresh.__dict__.update({k: clone_unless_fitted(value) for k, value in parameters.items()})
+        fresh._set_in_vain = list(self._set_in_vain or [])
         return fresh
 
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn, except that the parameters of a fitted pool cannot be changed."""
+        current = self.get_params() if any("__" in name for name in params) else {}
+        in_vain = [
+            name
+            for name, value in params.items()
+            if (owner := name.partition("__")[0]) != name
+            and name in current
+            and repr(value) != repr(current[name])
+            and _is_trained(params.get(owner, current[owner]))
+        ]
+        if self._set_in_vain is None:
+            _refuse_setting(in_vain)  # It would change the user's own object.
+        else:
+            earlier = (name for name in self._set_in_vain if name.partition("__")[0] not in params)
+            self._set_in_vain = [*earlier, *in_vain]
+        super().set_params(**params)
+        return self
+
     def _options(self) -> dict[str, Any]:
-        """The engine's options; it ignores names that it does not know."""
-        options = {**vars(self), "method": self._method}
+        options = {"method": self._method} | engine_options(self)
+        options["scale"] = self.space is None if self.scale == "auto" else self.scale
         if isinstance(self.dsel_filter, Filter):
-            options |= {f"filter_{k}": v for k, v in self.dsel_filter.get_params().items()}
+            options |= {f"filter_{k}": v for k, v in engine_options(self.dsel_filter).items()}
             options["dsel_filter"] = self.dsel_filter._name
         elif self.dsel_filter is None:
             options["dsel_filter"] = "none"
@@ -114,61 +149,45 @@ class Selector(Classifier):
         return {}
 
     def _fit(self, X: Any, target: Target, run: Run) -> None:
+        _refuse_setting(self._set_in_vain or [])
         seed = draw_seed(self.random_state)
         options = self._options() | {"seed": seed}
         pool = PerceptronPool() if self.pool is None else self.pool
         trains_ours = isinstance(pool, NativePool) and not is_fitted(pool)
-        share = self._dsel_share(trains_ours)
-        y = target.classes[target.indices]
+        share, host = self._dsel_share(trains_ours), self._fit_callbacks(seed)
+        count = len(target.indices)
+        _core.check_selection(options, least_members(pool), len(target.classes) or 1, count or 1)
 
-        points = self._fit_space(X, y, trains_ours, seed)
-        if len(points) != len(y):
-            raise ValueError(f"X has {len(points)} rows, but y has {len(y)} labels")
+        table = self._fit_space(X, target, seed)
         self._members_read_points = trains_ours
         self._layout = FrameLayout(X) if is_frame(X) else None
-        X = self._for_members(X, points)
+        X = self._for_members(X, table)
+        came_fitted = is_fitted(pool, X)
+        for_pool = numbers = np.arange(count)
+        if share is not None and not came_fitted:
+            for_pool, numbers = split_rows(table, target, share, seed)
+        seen = table.take(for_pool) if trains_ours else take_rows(X, for_pool)
+        self.pool_ = trained(pool, seen, target.classes[target.indices[for_pool]], seed, run)
 
-        numbers = self._train_pool(pool, X, target, share, seed, run)
-        if len(numbers) < len(y):
-            X, points = take_rows(X, numbers), points[numbers]
-
-        target = Target(target.classes, target.indices[numbers])
-        panel = Panel(self.pool_, X, target)
-        if self._space is None and is_frame(X) and not any(panel.copies) and not panel.steps:
-            # Such members may handle gaps that come only later.
-            self._space = FrameSpace(X)
-        direct = (self._space is None or trains_ours) and not panel.steps
-        self._panel = None if direct and all(panel.copies) else panel
+        table, target = table.take(numbers), Target(target.classes, target.indices[numbers])
+        X = table if trains_ours else take_rows(X, numbers)
+        panel = Panel(self.pool_, X, target, table if self._space is None or trains_ours else None)
+        self._panel = None if panel.stands_alone else panel
         in_union = panel.classes.searchsorted(target.classes)[target.indices]
-        host = self._fit_callbacks(seed) | self._asking(X, by_predict=True)
         model = _core.fit_selection(
-            panel.for_engine(points.shape[1], with_copies=direct),
-            points,
+            panel.for_model(table.values.shape[1]),
+            table,
             Target(panel.classes, in_union).for_engine(),
             options,
             numbers,
-            run._replace(host=host),
+            run.with_host(host | self._asking(X)),
         )
+        if came_fitted:
+            warn_if_memorized(panel.sample_votes(), in_union, table)
         self._adopt(model, panel.classes)
 
     def _needs_python(self) -> bool:
         return bool(self._panel or self._space is not None or self._query_callbacks())
-
-    def _predict_values(self, row: Array, values: Any) -> Any:
-        if self._stands_alone:
-            return super()._predict_values(row, values)
-        return self.predict(row[None] if self._layout is None else self._layout.frame(values))[0]
-
-    def _train_pool(
-        self, pool: Any, X: Any, target: Target, share: float | None, seed: int, run: Run
-    ) -> Array:
-        """Set `pool_`, and return the rows of the selection set."""
-        for_pool = for_selection = np.arange(len(target.indices))
-        if share is not None and not is_fitted(pool, X):
-            for_pool, for_selection = split_rows(target, share, seed)
-        y = target.classes[target.indices[for_pool]]
-        self.pool_ = trained(pool, take_rows(X, for_pool), y, seed, run)
-        return for_selection
 
     def _dsel_share(self, trains_ours: bool) -> float | None:
         size: Any = self.dsel_size
@@ -178,46 +197,53 @@ class Selector(Classifier):
             raise ValueError(f"dsel_size must be 'auto', None or between 0 and 1, got {size!r}")
         return float(size)
 
-    def _fit_space(self, X: Any, y: Array, trains_ours: bool, seed: int) -> Rows:
+    def _fit_space(self, X: Any, target: Target, seed: int) -> Table:
         """Set `_space`, and return X in it."""
         self._space = None
-        if self.space is None and not is_frame(X):
-            return self._training_rows(X)
-        self._learn_columns(X)
-        if self.space is not None:
-            self._space = fit_space(self.space, X, y, seed)
-        elif X.shape[0] and needs_space(X, gaps_count=not trains_ours):
-            self._space = FrameSpace(X)
-        return as_rows(X) if self._space is None else map_to_space(self._space, X)
+        if self.space is None:
+            table = self._training_table(X)
+        else:
+            shape = getattr(X, "shape", None) or np.array(X, object).shape
+            self._learn_columns(column_names(X), shape[1] if len(shape) == 2 else None)
+            self._space = fit_space(self.space, X, target.classes[target.indices], seed)
+            table = map_to_space(self._space, X)
+        if (count := table.values.shape[0]) != len(target.indices):
+            raise ValueError(f"X has {count} rows, but y has {len(target.indices)} labels")
+        return table
 
-    def _for_members(self, X: Any, points: Rows) -> Any:
-        is_raw = is_frame(X) or type(X) is np.ndarray or self._space is not None
-        return X if is_raw and not self._members_read_points else points
+    def _for_members(self, X: Any, table: Table) -> Any:
+        if self._members_read_points:
+            return table
+        if is_frame(X) or type(X) is np.ndarray or self._space is not None:
+            return X
+        return table.values if isinstance(table.values, np.ndarray) else np.array(X, object)
 
-    def _asking(self, X: Any, by_predict: bool) -> Host:
-        panel = self._panel
-        if panel is None:
-            return {}
+    def _asking(self, X: Any) -> Host:
+        return {} if self._panel is None else {"answer": self._panel.answering(X)}
 
-        def answer(first: int, labels: Any, probabilities: Any) -> None:
-            chunk = take_rows(X, slice(first, first + len(labels)))
-            panel.answer(chunk, labels, probabilities, by_predict)
-
-        return {"answer": answer}
-
-    def _queries(self, X: Any) -> tuple[Rows, Host | None]:
-        if self._stands_alone:
+    def _queries(self, X: Any) -> tuple[Values, Host | None]:
+        if self._short_cut:
             return super()._queries(X)
         if self._space is None:
-            points = self._checked_rows(X)
+            table = self._checked_table(X)
         else:
-            self._check_columns(X)
-            points = map_to_space(self._space, X)
-        asking = self._asking(self._for_members(X, points), by_predict=False)
-        return points, self._query_callbacks() | asking
+            self._check_columns(X, column_names(X))
+            table = map_to_space(self._space, X)
+        return table.values, self._query_callbacks() | self._asking(self._for_members(X, table))
+
+    def _one_query(self, x: Any) -> tuple[Values, Host | None]:
+        if self._short_cut:
+            return super()._one_query(x)
+        values = self._ordered_values(x)
+        if self._space is None and self._panel is None:
+            return read_row(values, self._names), self._query_callbacks()
+        if self._layout is None:
+            return self._queries(np.array([values], None if _are_real(values) else object))
+        kinds = self._model.column_kinds() if self._space is None else ["number"] * len(values)
+        return self._queries(self._layout.frame(values, [kind == "number" for kind in kinds]))
 
     def _check_saveable(self) -> None:
-        if self._stands_alone:
+        if self._short_cut:
             return
         culprit = self._panel.first_in_python() if self._panel else None
         if self._panel and self._panel.steps:
@@ -228,4 +254,25 @@ class Selector(Classifier):
         raise ValueError(
             f"a model file holds no code, and {culprit} runs only in Python. "
             "Save this model with pickle instead"
+        )
+
+
+def _are_real(values: list[Any]) -> bool:
+    return all(isinstance(value, Real) for value in values)
+
+
+def _is_trained(parameter: Any) -> bool:
+    """Whether it is fitted, and so would be used as it is."""
+    return (
+        any(hasattr(parameter, name) for name in ("classes_", "n_features_in_"))
+        and not isinstance(parameter, Filter)
+        and is_fitted(parameter)
+    )
+
+
+def _refuse_setting(names: list[str]) -> None:
+    if names:
+        raise ValueError(
+            f"{names[0]} belongs to an estimator that is fitted already and is not trained again, "
+            "so setting it would do nothing. Pass an unfitted one to tune it"
         )

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from .._input import Array, Floats
-from .._parameters import param, with_parameters
+from .._parameters import ENGINE, param, with_parameters
 from .._pools.training import seeded
 from .._runtime import Host
+from .._types import Array, Floats
 from .base import Selector
 from .methods import DiverseSelector
 
@@ -34,6 +34,23 @@ class _Replay(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.probabilities
 
 
+def _score(scorer: Any, replay: _Replay, truth: Array) -> float:
+    """A cluster may lack classes, and a metric of probabilities then cannot name its columns."""
+    lacking = np.setdiff1d(replay.classes_, truth)
+    try:
+        score = float(scorer(replay, replay.labels, truth))
+    except ValueError:
+        if len(lacking) == 0 or replay.probabilities is None:
+            raise
+        # A row of no weight shows it each such class, and changes nothing else.
+        labels, shares = np.r_[replay.labels, lacking], np.eye(replay.classes)[lacking]
+        padded = _Replay(labels, np.r_[replay.probabilities, shares], replay.classes)
+        weights = np.arange(len(labels)) < len(truth)
+        score = float(scorer(padded, labels, np.r_[truth, lacking], sample_weight=1.0 * weights))
+    # Some, such as the AUC, mean nothing on one class.
+    return float(np.mean(replay.labels == truth)) if len(lacking) and np.isnan(score) else score
+
+
 def _scoring_callbacks(scoring: Any) -> Host:
     if scoring is None:
         return {}
@@ -44,14 +61,15 @@ def _scoring_callbacks(scoring: Any) -> Host:
     except ValueError as error:
         raise ValueError(f"scoring is invalid: {error}") from error
 
-    def score_cluster(truth: Array, labels: Array, probabilities: Floats | None) -> list[float]:
+    def score_cluster(truth: Array, answers: tuple[Array, Floats | None]) -> list[float]:
+        labels, probabilities = answers
         seen = int(max(truth.max(), labels.max())) + 1
         classes = max(seen, 2) if probabilities is None else probabilities.shape[2]
         replays = (
             _Replay(said, None if probabilities is None else probabilities[:, at], classes)
             for at, said in enumerate(labels.T)
         )
-        return [scorer(replay, labels, truth) for replay in replays]
+        return [_score(scorer, replay, truth) for replay in replays]
 
     return {"score_cluster": score_cluster}
 
@@ -66,7 +84,6 @@ class DESClustering(DiverseSelector):
     _method = "des-clustering"
 
     _: KW_ONLY
-    pct_diversity: float = 0.33
     n_clusters: int = param(default=5, doc="The number of k-means clusters, at most one per row.")
     clustering: Any = param(
         default=None, doc="An estimator with `cluster_centers_`, to fit in place of k-means."
@@ -81,6 +98,8 @@ class DESClustering(DiverseSelector):
             raise ValueError(f"n_clusters must be a positive integer, got {count!r}")
 
         def find_centers(points: Floats) -> Any:
+            if self.clustering is None:  # k-means draws its first centers by position.
+                points = points[np.lexsort(points.T)]
             default = KMeans(min(int(count), len(points)))
             fitted = seeded(default if self.clustering is None else self.clustering, seed)
             if not hasattr(fitted.fit(points), "cluster_centers_"):
@@ -101,11 +120,10 @@ class StaticSelection(Selector):
     _method = "static-selection"
 
     _: KW_ONLY
-    pct_classifiers: float = param(default=0.5, doc="The share of the pool to keep; at least one.")
+    pct_classifiers: float = param(
+        default=ENGINE, doc="The share of the pool to keep; at least one.", option="pct_accuracy"
+    )
     scoring: Any = param(default=None, doc=_SCORING)
-
-    def _options(self) -> dict[str, Any]:
-        return super()._options() | {"pct_accuracy": self.pct_classifiers}
 
     def _fit_callbacks(self, seed: int) -> Host:
         return _scoring_callbacks(self.scoring)

@@ -3,9 +3,12 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from .._input import Array, Floats
-from .._parameters import param, with_parameters
+import numpy as np
+
+from .._parameters import ENGINE, param, with_parameters
+from .._pools.training import own_copy
 from .._runtime import Host
+from .._types import Array, Floats
 from .methods import SingleSelector, ThresholdSelector
 
 
@@ -58,19 +61,19 @@ class CustomSelection(ThresholdSelector, SingleSelector):
         doc="A function from `Regions` to a (queries, members) array in which higher is better.",
     )
     selection_threshold: float | None = param(
-        default=None,
+        default=ENGINE,
         doc="Select the members above this, by `mode`. None picks by `selection_method` instead.",
     )
 
     def _fit_callbacks(self, seed: int) -> Host:
         if not callable(self.competence):
             raise TypeError(f"competence must be a function, got {self.competence!r}")
-        self._competence = self.competence
+        self._competence = own_copy(self.competence)
         return {}
 
     def _query_callbacks(self) -> Host:
         def score_regions(nearest: Array, distances: Floats, *tables: Any) -> Any:
-            said, shares, row_numbers, truth, predictions, probabilities = tables
+            (said, shares), row_numbers, truth, (predictions, probabilities) = tables
             regions = Regions(
                 neighbors=row_numbers[nearest],
                 distances=distances,
@@ -80,6 +83,6 @@ class CustomSelection(ThresholdSelector, SingleSelector):
                 probabilities=None if probabilities is None else probabilities[nearest],
                 query_probabilities=shares,
             )
-            return self._competence(regions)
+            return np.ascontiguousarray(self._competence(regions), np.float64)
 
         return {"score_regions": score_regions}

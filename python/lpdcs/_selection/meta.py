@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._input import Array, Floats
-from .._parameters import param, with_parameters
-from .._pools.training import is_fitted, seeded
+from .._parameters import ENGINE, param, with_parameters
+from .._pools.training import is_fitted, own_copy, seeded
 from .._runtime import Host
+from .._types import Array, Floats
 from .methods import ThresholdSelector
 
 
@@ -17,9 +17,11 @@ class MetaSelector(ThresholdSelector):
     """A method whose competence is a meta-classifier's probability that a member is right."""
 
     _: KW_ONLY
-    Kp: int = param(default=5, doc="How many rows with similar output profiles describe a member.")
+    Kp: int = param(
+        default=ENGINE, doc="How many rows with similar output profiles describe a member."
+    )
     Hc: float = param(
-        default=1.0,
+        default=ENGINE,
         doc="""The meta-classifier trains on the rows where the pool's largest vote share is below
         this. If those rows do not show both hits and misses, it trains on all rows.""",
     )
@@ -53,7 +55,7 @@ class METADES(MetaSelector):
             from sklearn.dummy import DummyClassifier
 
             if is_fitted(given, features):
-                self.meta_classifier_ = given
+                self.meta_classifier_ = own_copy(given)
             else:
                 # Most classifiers refuse a target of one value.
                 self.meta_classifier_ = (
@@ -83,6 +85,3 @@ class METADESOracle(MetaSelector):
     """
 
     _method = "meta-des-oracle"
-
-    _: KW_ONLY
-    mode: str = "hybrid"

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY
 from typing import Any
 
 from .. import _core
-from .._parameters import param, with_parameters
+from .._parameters import ENGINE, param, with_parameters
 from .base import Selector
 
 
@@ -14,12 +14,12 @@ class SingleSelector(Selector):
 
     _: KW_ONLY
     selection_method: str = param(
-        default="best",
+        default=ENGINE,
         doc=""""best" takes the first most competent member, "random" draws among the most
         competent, "diff" among those within `diff_thresh` of the best, and "all" lets the most
         competent vote. A draw depends only on the seed and the row.""",
     )
-    diff_thresh: float = param(default=0.1, doc='The margin of `selection_method="diff"`.')
+    diff_thresh: float = param(default=ENGINE, doc='The margin of `selection_method="diff"`.')
 
 
 @with_parameters
@@ -28,12 +28,12 @@ class ThresholdSelector(Selector):
 
     _: KW_ONLY
     mode: str = param(
-        default="selection",
+        default=ENGINE,
         doc=""""selection" gives the selected members equal votes, "hybrid" weighs them by
         competence, and "weighting" weighs the whole pool.""",
     )
     selection_threshold: float | None = param(
-        default=None, doc="The competence to exceed. None is the method's own threshold."
+        default=ENGINE, doc="The competence to exceed. None is the method's own threshold."
     )
 
 
@@ -42,13 +42,13 @@ class DiverseSelector(Selector):
     """A method that selects accurate members, and of those the diverse."""
 
     _: KW_ONLY
-    pct_accuracy: float = param(default=0.5, doc="The share of the pool kept for its accuracy.")
+    pct_accuracy: float = param(default=ENGINE, doc="The share of the pool kept for its accuracy.")
     pct_diversity: float = param(
-        default=0.3, doc="The share of the pool then kept, from those, for its diversity."
+        default=ENGINE, doc="The share of the pool then kept, from those, for its diversity."
     )
-    more_diverse: bool = param(default=True, doc="Keep the most diverse, rather than the least.")
+    more_diverse: bool = param(default=ENGINE, doc="Keep the most diverse, rather than the least.")
     metric: str = param(
-        default="DF", doc='Pairwise diversity: "DF" (double fault), "Q" or "ratio" (of errors).'
+        default=ENGINE, doc='Pairwise diversity: "DF" (double fault), "Q" or "ratio" (of errors).'
     )
 
 
@@ -99,9 +99,9 @@ class MCB(SingleSelector):
     _method = "mcb"
 
     _: KW_ONLY
-    selection_method: str = "diff"
     similarity_threshold: float = param(
-        default=0.7, doc="A row counts if more than this share of members answer as on the query."
+        default=ENGINE,
+        doc="A row counts if more than this share of members answer as on the query.",
     )
 
 
@@ -115,9 +115,6 @@ class APriori(SingleSelector):
 
     _method = "a-priori"
 
-    _: KW_ONLY
-    selection_method: str = "diff"
-
 
 @with_parameters
 class APosteriori(SingleSelector):
@@ -128,9 +125,6 @@ class APosteriori(SingleSelector):
     """
 
     _method = "a-posteriori"
-
-    _: KW_ONLY
-    selection_method: str = "diff"
 
 
 @with_parameters
@@ -184,18 +178,16 @@ class DESMI(Selector):
     _method = "des-mi"
 
     _: KW_ONLY
-    pct_accuracy: float = param(default=0.4, doc="The share of the pool that votes.")
+    pct_accuracy: float = param(default=ENGINE, doc="The share of the pool that votes.")
     alpha: float = param(
-        default=0.9, doc="A row whose class has m rows in the region weighs 1 / (1 + exp(alpha m))."
+        default=ENGINE,
+        doc="A row whose class has m rows in the region weighs 1 / (1 + exp(alpha m)).",
     )
 
 
 @with_parameters
 class PotentialSelector(ThresholdSelector):
     """A method that averages a source competence with weights exp(-distance^2)."""
-
-    _: KW_ONLY
-    k: int | None = None
 
 
 @with_parameters
@@ -255,16 +247,13 @@ class FireDESClassifier(Selector):
     that do not cross the class border before it selects.
     """
 
+    _method = "fire-des"
+
     method: str = param(
-        default="knora-e",
+        default=ENGINE,
         doc="""The selection method, with its defaults: "ola", "lca", "a-priori", "a-posteriori",
         "mcb", "des-knn", "knora-u", "knora-e", or another that scores a region.""",
     )
-    _: KW_ONLY
-    region: str = "knne"
-    dfp: bool = True
-    dsel_filter: Any = "enn"
-    dsel_size: float | str | None = None
 
     def _options(self) -> dict[str, Any]:
         # The class names, such as "KNORAE", are accepted too.

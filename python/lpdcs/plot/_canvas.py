@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
-from .._input import Floats, as_rows, is_frame
+from .._tables import as_rows, column_names
+from .._types import Floats
 
 MARKERS = "os^DvP<X>*"
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -50,7 +51,7 @@ class Plane:
         rows = as_rows(X).astype(np.float64)
         width = rows.shape[1]
         if width <= 2:
-            names = [*map(str, X.columns)] if is_frame(X) else [f"x{f}" for f in range(width)]
+            names = [*map(str, column_names(X) or [f"x{f}" for f in range(width)])]
             return cls(
                 np.zeros(width), np.eye(2, width), np.eye(width, 2), (names[0], [*names, ""][1])
             )

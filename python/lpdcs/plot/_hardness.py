@@ -5,7 +5,9 @@ from sklearn.preprocessing import scale
 from sklearn.utils import check_consistent_length
 
 from .._editing import kdn
-from .._input import Array, Floats, as_labels, as_rows
+from .._labels import as_labels
+from .._tables import as_rows
+from .._types import Array, Floats
 from ._canvas import LITERAL, MARKERS, Plane, add_legend, axes_or_new, pyplot
 
 

@@ -3,8 +3,10 @@ from typing import Any, Self
 import numpy as np
 
 from .._explanation import Explanation
-from .._input import Array, Floats, as_labels, as_rows, is_frame
+from .._labels import as_labels
 from .._local_pool import LocalPoolClassifier
+from .._tables import as_rows, is_frame
+from .._types import Array, Floats
 from ._canvas import LITERAL, MARKERS, Plane, add_legend, pyplot
 
 _COLUMNS = 4

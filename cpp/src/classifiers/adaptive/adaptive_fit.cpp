@@ -1,25 +1,22 @@
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "classifiers/adaptive/adaptive_pool.hpp"
 #include "classifiers/adaptive/metric.hpp"
-#include "core/checks.hpp"
+#include "classifiers/adaptive/sample.hpp"
+#include "core/fields.hpp"
 #include "core/numeric.hpp"
-#include "core/random.hpp"
+#include "input/extent.hpp"
 #include "lpdcs/fit.hpp"
 
 namespace lpdcs {
 namespace {
 
-// Everything but the index is learned from this many rows, so fitting is near-linear.
-constexpr std::size_t kSampleRows = 2000;
-// The weights' curvature is a square matrix over the classes.
-constexpr std::size_t kMaxAdaptiveClasses = 1000;
-
 void check(const AdaptiveOptions& options, const std::vector<std::size_t>& sizes) {
-  require(sizes.size() <= kMaxAdaptiveClasses, "y has ", sizes.size(),
-          " classes; the limit for the adaptive local pool is ", kMaxAdaptiveClasses);
+  // The weights' curvature is a square matrix over the classes.
+  constexpr std::size_t kMostClasses = 1000;
+  require(sizes.size() <= kMostClasses, "y has ", sizes.size(),
+          " classes; the limit for the adaptive local pool is ", kMostClasses);
   require(std::count(sizes.begin(), sizes.end(), 0) == 0, "every class needs a row");
   require(options.class_weight.empty() || options.class_weight.size() == sizes.size(),
           "class_weight needs one weight per class");
@@ -28,56 +25,16 @@ void check(const AdaptiveOptions& options, const std::vector<std::size_t>& sizes
   }
 }
 
-// The first rows of each class, up to one cap for all, so that rare classes stay whole.
-std::vector<std::int32_t> choose_sample(const Targets& targets, Random& random) {
-  std::vector<std::size_t> sizes = targets.class_sizes();
-  std::sort(sizes.begin(), sizes.end());
-  std::size_t cap = 0;
-  for (std::size_t i = 0, left = kSampleRows; i < sizes.size(); left -= sizes[i++]) {
-    cap = left / (sizes.size() - i);
-    if (sizes[i] > cap) break;
-  }
-  std::vector<std::int32_t> sample;
-  std::vector<std::size_t> taken(targets.classes);
-  for (std::int32_t row = 0; row < std::ssize(targets.of_row); ++row) {
-    if (taken[targets[row]]++ < cap) sample.push_back(row);
-  }
-  random.shuffle(sample);
-  return sample;
-}
-
-Matrix gather(const Matrix& points, std::span<const std::int32_t> rows, const Run& run) {
-  Matrix gathered(rows.size(), points.width);
-  parallel_for(run, "reading rows", rows.size(), rows_per_step(points.width),
-               [&](std::size_t begin, std::size_t end) {
-                 for (std::size_t i = begin; i < end; ++i) {
-                   std::copy_n(points[rows[i]], points.width, gathered[i]);
-                 }
-               });
-  return gathered;
-}
-
-Targets gather(const Targets& targets, std::span<const std::int32_t> rows) {
-  Targets gathered;
-  gathered.classes = targets.classes;
-  gathered.of_row.reserve(rows.size());
-  for (const std::int32_t row : rows) gathered.of_row.push_back(targets[row]);
-  return gathered;
-}
-
-// Zero for a constant column. Without scaling, the columns keep their relative sizes.
-std::vector<double> starting_weights(const AdaptivePool::State& state) {
-  const Matrix& points = state.points;
-  std::vector<double> weights(points.width);
-  for (std::size_t f = 0; f < points.width; ++f) {
-    for (std::size_t row = 0; row < points.count && weights[f] == 0; ++row) {
-      if (std::abs(points[row][f]) > 0.5) {
-        weights[f] = state.options.scale ? 1 : state.scaler.deviation[f];
-      }
-    }
+// Zero for a constant feature. Without scaling, the others keep their relative sizes.
+std::vector<double> starting_weights(const Matrix& points, const Scaler& scaler, bool scale,
+                                     const Run& run) {
+  std::vector<double> weights;
+  for (const Extent& extent : extents_of(points, run)) {
+    const double size = scale ? 1 : scaler.deviation[weights.size()];
+    weights.push_back(extent.range() > 0 ? size : 0);
   }
   const double largest = *std::max_element(weights.begin(), weights.end());
-  if (state.options.scale || largest == 0) return weights;
+  if (scale || largest == 0) return weights;
   for (double& weight : weights) weight /= largest;
   const double typical = std::sqrt(dot(weights.data(), weights.data(), weights.size()) /
                                    static_cast<double>(weights.size()));
@@ -85,118 +42,170 @@ std::vector<double> starting_weights(const AdaptivePool::State& state) {
   return weights;
 }
 
-// Learns the space and the trend from the sample, and returns its leave-one-out trend scores.
-Matrix learn_space(AdaptivePool::State& state, std::span<const std::int32_t> sample, Omit omitted,
-                   const Run& run) {
-  Matrix rows = gather(state.points, sample, run);
-  const Targets targets = gather(state.targets, sample);
-  AdaptiveSpace& space = state.space = AdaptiveSpace::from_sample(rows);
-  space.weights = starting_weights(state);
-  if (omitted == Omit::ranks) {
-    space.knots.assign(rows.width, {-std::numbers::sqrt3, std::numbers::sqrt3});
-    space.ranks.assign(rows.width, {0, 1});
+class Trainer {
+ public:
+  Trainer(StoredRows rows, const AdaptiveOptions& options, const Run& run)
+      : options_(options), run_(run) {
+    state_->experts = Experts::of_kinds(options.experts);
+    state_->rows = count_copies(std::move(rows), point_of_row_);
+    sample_ = choose_sample(stored_.targets, options.seed);
+    for (const std::int32_t row : sample_) {
+      held_out_.labels.push_back(stored_.targets[row]);
+      held_out_.weights.push_back(state_->rows.share(row));
+    }
   }
-  Matrix ranks(rows.count, rows.width);
-  Matrix blended(rows.count, rows.width);
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    space.blend(rows[row], ranks[row], blended[row]);
-    space.weigh(blended[row], rows[row]);
-  }
-  if (omitted != Omit::metric) {
-    space.weigh(learn_feature_weights(rows, targets.of_row, run).data(), space.weights.data());
-  }
-  Matrix trend_scores;
-  state.trend = Trend::fit(blended, ranks, targets, space.weights, trend_scores);
-  return trend_scores;
-}
 
-void silence(Omit omitted, std::span<double> per_expert) {
-  for (std::size_t i = 0; i < per_expert.size() && omitted != Omit::nothing; ++i) {
-    const std::size_t expert = i % kExperts;
-    Omit kind = Omit::centroids;
-    if (expert >= kRidgeExpert) kind = expert == kRidgeExpert ? Omit::ridge : Omit::trend;
-    if (omitted == kind) per_expert[i] = 0;
+  std::shared_ptr<AdaptivePool> train(const Scaler& scaler) && {
+    const Matrix trend_scores = learn_space(scaler);
+    move_into_space();
+    ClassIndexes trees(stored_.points, stored_.targets, run_);
+    consult_experts(trees, trend_scores);
+    learn_blend();
+    return std::make_shared<AdaptivePool>(options_, std::move(state_), std::move(trees));
   }
-}
 
-void move_into_space(const AdaptiveSpace& space, Matrix& points, const Run& run) {
-  parallel_for(run, "ranking", points.count, rows_per_step(points.width),
-               [&](std::size_t begin, std::size_t end) {
-                 std::vector<double> ranks(points.width);
-                 for (std::size_t row = begin; row < end; ++row) {
-                   space.blend(points[row], ranks.data(), points[row]);
-                   space.weigh(points[row], points[row]);
-                 }
-               });
-}
+ private:
+  std::size_t classes() const { return stored_.targets.classes; }
+
+  // Learns the space and the trend from the sample, and returns its leave-one-out trend scores.
+  Matrix learn_space(const Scaler& scaler) {
+    Matrix points(sample_.size(), stored_.points.width);
+    gather_rows(stored_.points, sample_, points[0]);
+    RankSpace& space = state_->space = RankSpace::from_sample(points, options_.ranks, run_);
+    space.weights = starting_weights(stored_.points, scaler, options_.scale, run_);
+    Matrix ranks(points.count, points.width);
+    Matrix blended(points.count, points.width);
+    parallel_for(run_, "ranking", points.count, rows_per_step(points.width),
+                 [&](std::size_t begin, std::size_t end) {
+                   for (std::size_t row = begin; row < end; ++row) {
+                     space.blend(points[row], ranks[row], blended[row]);
+                     space.weigh(blended[row], points[row]);
+                   }
+                 });
+    if (options_.learn_metric) space.weigh(learn_metric(points).data(), space.weights.data());
+
+    std::vector<std::int32_t> groups;
+    for (const std::int32_t row : sample_) groups.push_back(point_of_row_[row]);
+    Matrix scores;
+    state_->trend = Trend::fit({blended, ranks, held_out_.labels, held_out_.weights, groups},
+                               classes(), space.weights, scores);
+    return scores;
+  }
+
+  // A point with several classes would be its own nearest enemy, so only its commonest takes part.
+  std::vector<double> learn_metric(Matrix& points) const {
+    std::vector<ClassIndex> labels;
+    for (std::size_t i = 0; i < points.count; ++i) {
+      if (held_out_.weights[i] <= 0.5) continue;
+      if (labels.size() != i) std::copy_n(points[i], points.width, points[labels.size()]);
+      labels.push_back(held_out_.labels[i]);
+    }
+    return learn_feature_weights(points, labels, run_);
+  }
+
+  void move_into_space() {
+    Matrix& points = stored_.points;
+    parallel_for(run_, "ranking", points.count, rows_per_step(points.width),
+                 [&](std::size_t begin, std::size_t end) {
+                   std::vector<double> ranks(points.width);
+                   for (std::size_t row = begin; row < end; ++row) {
+                     state_->space.blend(points[row], ranks.data(), points[row]);
+                     state_->space.weigh(points[row], points[row]);
+                   }
+                 });
+  }
+
+  void consult_experts(const ClassIndexes& trees, const Matrix& trend_scores) {
+    const Experts& experts = state_->experts;
+    const LocalExperts::Sources sources{experts, state_->rows, trees};
+    Matrix& scores = held_out_.scores;
+    scores.reshape(sample_.size(), classes() * experts.size());
+    std::vector<double> reaches(sample_.size());
+    const auto step = [&](std::size_t begin, std::size_t end) {
+      std::vector<const double*> queries;
+      for (std::size_t i = begin; i < end; ++i) queries.push_back(stored_.points[sample_[i]]);
+      const Scratch<LocalExperts> local;
+      local->search(sources, queries, true);
+      for (std::size_t i = begin; i < end; ++i) {
+        reaches[i] = local->measure(sources, i - begin, queries[i - begin], scores[i]);
+        place_trend(experts, trend_scores.row(i), scores[i]);
+      }
+    };
+    parallel_for(run_, "consulting the experts", sample_.size(),
+                 trees[0].queries_per_step(classes() * experts.class_rows), step);
+    state_->blend.learn_floor(reaches);
+    for (std::size_t i = 0; i < sample_.size(); ++i) {
+      state_->blend.normalize(experts, reaches[i], scores.row(i));
+    }
+  }
+
+  void learn_blend() {
+    const std::vector<std::size_t> sizes = stored_.targets.class_sizes();
+    std::vector<double> sampled(classes());
+    for (std::size_t i = 0; i < sample_.size(); ++i) {
+      sampled[held_out_.labels[i]] += held_out_.weights[i];
+      // A class's only row cannot be left out of it.
+      if (sizes[held_out_.labels[i]] == 1) held_out_.weights[i] = 0;
+    }
+    Blend& blend = state_->blend;
+    blend.offsets = learn_weights(held_out_, state_->experts, run_);
+
+    // The offsets have learned the sample's class shares. Exchange them for the true ones.
+    const std::vector<double> masses = class_masses(state_->rows);
+    for (std::size_t label = 0; label < classes(); ++label) {
+      blend.offsets[label] += std::log(masses[label] / sampled[label]);
+    }
+    if (!state_->rows.counts.empty()) blend.experts_rows = learn_experts_rows(sizes);
+    if (!options_.balanced && options_.class_weight.empty()) return;
+    for (std::size_t label = 0; label < classes(); ++label) {
+      const double weight = options_.class_weight.empty() ? 1 : options_.class_weight[label];
+      blend.class_factors.push_back(std::max(weight, 1 / kMaxMagnitude) /
+                                    (options_.balanced ? masses[label] : 1));
+    }
+  }
+
+  // The amount that best predicts each copy of a point from the others and from the experts.
+  double learn_experts_rows(const std::vector<std::size_t>& sizes) const {
+    constexpr int kUsualPower = 1;
+    constexpr int kPowers = 8;
+    const CountedRows& rows = state_->rows;
+    std::vector<double> sampled(classes());
+    for (const ClassIndex label : held_out_.labels) ++sampled[label];
+    std::array<double, (2 * kPowers) + 1> evidence{};
+    const auto amount = [](int at) { return std::ldexp(1.0, kUsualPower + at - kPowers); };
+    std::vector<double> said(classes());
+    for (std::size_t i = 0; i < sample_.size(); ++i) {
+      const std::int32_t row = sample_[i];
+      const ClassIndex label = held_out_.labels[i];
+      state_->blend.probabilities(state_->experts, held_out_.scores[i], said);
+      const double copies = rows.counts[row] * static_cast<double>(sizes[label]) / sampled[label];
+      for (int at = 0; at < std::ssize(evidence); ++at) {
+        const double own = (amount(at) * std::max(said[label], 1e-9)) + rows.counts[row] - 1;
+        evidence[at] += copies * std::log(own / (amount(at) + rows.totals[row] - 1));
+      }
+    }
+    // A few repeated rows should not decide it alone.
+    for (int at = 0; at < std::ssize(evidence); ++at) evidence[at] -= std::abs(at - kPowers);
+    return amount(static_cast<int>(argmax(evidence.data(), evidence.size())));
+  }
+
+  const AdaptiveOptions& options_;
+  const Run& run_;
+  std::unique_ptr<AdaptivePool::State> state_ = std::make_unique<AdaptivePool::State>();
+  StoredRows& stored_ = state_->rows.stored;
+  std::vector<std::int32_t> point_of_row_;
+  std::vector<std::int32_t> sample_;
+  HeldOutScores held_out_;  // Of the sample.
+};
 
 }  // namespace
 
-AdaptivePool::AdaptivePool(State state, std::span<const std::int32_t> sample,
-                           const Matrix& trend_scores, Omit omitted, const Run& run)
-    : state_(std::move(state)), trees_(state_.points, state_.targets, run) {
-  Matrix scores(sample.size(), classes() * kExperts);
-  std::vector<double> reaches(sample.size());
-  parallel_for(run, "consulting the experts", sample.size(), plan().tile_rows,
-               [&](std::size_t begin, std::size_t end) {
-                 const std::span<const std::int32_t> selves = sample.subspan(begin, end - begin);
-                 std::vector<const double*> queries;
-                 for (const std::int32_t row : selves) queries.push_back(state_.points[row]);
-                 const Scratch<LocalExperts> experts;
-                 experts->search(trees_, classes(), state_.points.width, queries, selves);
-                 for (std::size_t i = begin; i < end; ++i) {
-                   reaches[i] = experts->measure(state_.points, state_.targets, i - begin,
-                                                 queries[i - begin], scores[i]);
-                   for (std::size_t label = 0; label < classes(); ++label) {
-                     scores[i][(label * kExperts) + kTrendExpert] = trend_scores[i][label];
-                   }
-                 }
-               });
-
-  Blend& blend = state_.blend;
-  blend.learn_floor(reaches);
-  Targets targets = gather(state_.targets, sample);
-  const std::vector<std::size_t> sampled = targets.class_sizes();
-  for (std::size_t i = 0; i < sample.size(); ++i) {
-    blend.normalize(reaches[i], scores.row(i));
-    // A class's only row cannot be left out of it.
-    if (sampled[targets[i]] == 1) targets.of_row[i] = -1;
-  }
-  silence(omitted, scores.cells);
-  blend.learn_weights(scores, targets.of_row, run);
-  silence(omitted, blend.weights);
-
-  // The offsets have learned the sample's class shares. Exchange them for the wanted ones.
-  const AdaptiveOptions& options = state_.options;
-  for (std::size_t label = 0; label < classes(); ++label) {
-    double wanted = options.balanced ? 1 : static_cast<double>(trees_[label].size());
-    if (!options.class_weight.empty()) wanted *= std::max(options.class_weight[label], 1e-300);
-    blend.offsets[label] += std::log(wanted / static_cast<double>(sampled[label]));
-  }
-}
-
 Model fit_adaptive(const Rows& rows, const Labels& labels, const AdaptiveOptions& options,
                    const Run& run) {
-  return fit_adaptive_without(Omit::nothing, rows, labels, options, run);
-}
-
-Model fit_adaptive_without(Omit omitted, const Rows& rows, const Labels& labels,
-                           const AdaptiveOptions& options, const Run& run) {
-  const Targets targets(labels);
-  check(options, targets.class_sizes());
-  Random random(options.seed);
-  AdaptivePool::State state{.options = options, .points = read_labelled(rows, labels, run)};
-  state.row_numbers = row_numbers(rows.count());
-  random.shuffle(state.row_numbers);
-  state.points = gather(state.points, state.row_numbers, run);
-  state.targets = gather(targets, state.row_numbers);
-  state.scaler = Scaler::fit_transform(state.points, true, run);
-
-  const std::vector<std::int32_t> sample = choose_sample(state.targets, random);
-  const Matrix trend_scores = learn_space(state, sample, omitted, run);
-  move_into_space(state.space, state.points, run);
-  return {std::make_shared<AdaptivePool>(std::move(state), sample, trend_scores, omitted, run),
-          {labels.classes(), {}, {}}};
+  check(options, Targets(labels).class_sizes());
+  TrainingSet set = read_training_set(rows, labels, true, run);
+  auto classifier = Trainer(std::move(set.rows), options, run).train(set.input.space.scaler);
+  return Model({std::move(set.input), std::move(classifier), labels.classes()});
 }
 
 }  // namespace lpdcs

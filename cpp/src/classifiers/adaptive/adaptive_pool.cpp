@@ -17,90 +17,110 @@ struct QueryMemory {
   std::vector<const double*> queries;
   Buffer<double> terms;
   Buffer<double> scores;
-  LocalExperts experts;
+  LocalExperts local;
 };
 
-AdaptivePool::State checked(AdaptivePool::State state) {
-  check_training_set(state.points, state.targets);
-  const std::size_t width = state.points.width;
-  const std::vector<std::size_t> sizes = state.targets.class_sizes();
-  require(std::count(sizes.begin(), sizes.end(), 0) == 0 &&
-              state.row_numbers.size() == state.points.count,
-          "the classes do not fit the rows");
-  state.scaler.check(width);
-  state.space.check(width);
-  state.trend.check(width, sizes.size());
-  state.blend.check(sizes.size());
+std::unique_ptr<const AdaptivePool::State> checked(
+    std::unique_ptr<const AdaptivePool::State> state) {
+  state->rows.check();
+  const StoredRows& stored = state->rows.stored;
+  const std::vector<std::size_t> sizes = stored.targets.class_sizes();
+  require(std::count(sizes.begin(), sizes.end(), 0) == 0, "the classes do not fit the rows");
+  state->space.check(stored.points.width);
+  state->experts.check();
+  state->trend.check(stored.points.width, sizes.size());
+  state->blend.check(sizes.size());
   return state;
+}
+
+// Where a query is a stored point, no geometry can add to the counts of the classes there.
+void add_counts(const AdaptivePool::State& state, const LocalExperts& local, std::size_t query,
+                std::span<double> votes) {
+  for (std::size_t label = 0; label < votes.size(); ++label) {
+    const Neighbor nearest = local.found(query, label)[0];
+    votes[label] *= state.blend.experts_rows;
+    if (nearest.squared_distance == 0) votes[label] += state.rows.counts[nearest.row];
+  }
 }
 
 }  // namespace
 
-AdaptivePool::AdaptivePool(State state, const Run& run)
-    : state_(checked(std::move(state))), trees_(state_.points, state_.targets, run) {}
+AdaptivePool::AdaptivePool(AdaptiveOptions options, std::unique_ptr<const State> state,
+                           std::optional<ClassIndexes> trees)
+    : options_(std::move(options)),
+      state_(checked(std::move(state))),
+      trees_(trees ? std::move(*trees)
+                   : ClassIndexes(state_->rows.stored.points, state_->rows.stored.targets, Run{})) {
+}
+
+Value AdaptivePool::state() const { return to_value(*state_); }
 
 TilePlan AdaptivePool::plan() const {
-  return {trees_[0].queries_per_step(classes() * kScales.back()), &state_.scaler,
-          state_.points.cells.size()};
+  return {trees_[0].queries_per_step(classes() * state_->experts.class_rows),
+          rows().points.cells.size()};
 }
 
 void AdaptivePool::classify(const Tile& tile) const {
-  const std::size_t width = state_.points.width;
+  const auto& [counted, space, experts, trend, blend] = *state_;
+  const LocalExperts::Sources sources{experts, counted, trees_};
   const Scratch<QueryMemory> memory;
   for (Matrix* table : {&memory->ranks, &memory->blended, &memory->points}) {
-    table->reshape(tile.size(), width);
+    table->reshape(tile.size(), counted.stored.points.width);
   }
   memory->queries.resize(tile.size());
-  memory->terms.resize(state_.trend.terms());
-  memory->scores.resize(classes() * kExperts);
+  memory->terms.resize(trend.terms());
+  memory->scores.resize(classes() * experts.size());
   for (std::size_t row = 0; row < tile.size(); ++row) {
-    state_.space.blend(tile.points[row], memory->ranks[row], memory->blended[row]);
-    state_.space.weigh(memory->blended[row], memory->points[row]);
+    space.blend(tile.points[row], memory->ranks[row], memory->blended[row]);
+    space.weigh(memory->blended[row], memory->points[row]);
     memory->queries[row] = memory->points[row];
   }
-  memory->experts.search(trees_, classes(), width, memory->queries, {});
+  memory->local.search(sources, memory->queries, false);
 
   double* scores = memory->scores.data();
   for (std::size_t row = 0; row < tile.size(); ++row) {
     const std::span<double> votes = tile.votes.row(row);
-    const double reach =
-        memory->experts.measure(state_.points, state_.targets, row, memory->points[row], scores);
-    state_.trend.score(memory->blended[row], memory->ranks[row], memory->terms.data(),
-                       votes.data());
-    for (std::size_t label = 0; label < classes(); ++label) {
-      scores[(label * kExperts) + kTrendExpert] = votes[label];
+    const double reach = memory->local.measure(sources, row, memory->points[row], scores);
+    trend.score(memory->blended[row], memory->ranks[row], memory->terms.data(), votes.data());
+    place_trend(experts, votes, scores);
+    blend.normalize(experts, reach, memory->scores);
+    blend.probabilities(experts, scores, votes);
+    if (!counted.counts.empty()) add_counts(*state_, memory->local, row, votes);
+    for (std::size_t label = 0; label < blend.class_factors.size(); ++label) {
+      votes[label] *= blend.class_factors[label];
     }
-    state_.blend.normalize(reach, memory->scores);
-    state_.blend.log_odds(scores, votes.data());
-    softmax(votes);
-    if (tile.explanations != nullptr) report(memory->experts, row, scores, tile.explanations[row]);
+    if (tile.explanations != nullptr) report(memory->local, row, scores, tile.explanations[row]);
   }
 }
 
-void AdaptivePool::report(const LocalExperts& experts, std::size_t query, const double* scores,
+void AdaptivePool::report(const LocalExperts& local, std::size_t query, const double* scores,
                           Explanation& explanation) const {
   explanation.route = Route::experts;
   std::vector<Neighbor> nearest;
   for (std::size_t label = 0; label < classes(); ++label) {
-    std::vector<std::int32_t>& rows = explanation.neighborhoods.emplace_back();
-    for (const Neighbor& neighbor : experts.found(query, label)) {
-      rows.push_back(state_.row_numbers[neighbor.row]);
+    std::vector<std::int32_t>& numbers = explanation.neighborhoods.emplace_back();
+    for (const Neighbor& neighbor : local.found(query, label)) {
+      numbers.push_back(rows().row_numbers[neighbor.row]);
       nearest.push_back(neighbor);
     }
   }
   std::sort(nearest.begin(), nearest.end());
   nearest.resize(std::min(nearest.size(), kReportedNeighbors));
+  report_neighbors(nearest, rows(), explanation);
   std::vector<double> by_class(classes());
-  explanation.hardness = region_hardness(nearest, state_.targets, by_class);
-  report_neighbors(nearest, explanation);
-  for (std::int32_t& row : explanation.neighbors) row = state_.row_numbers[row];
+  for (const Neighbor& neighbor : nearest) {
+    by_class[rows().targets[neighbor.row]] += state_->rows.count(neighbor.row);
+  }
+  explanation.hardness = share_outside_largest(by_class);
 
   // An expert's competence is its margin between the two classes it likes best.
-  std::vector<double> shares = state_.blend.weights;
+  const Experts& experts = state_->experts;
+  std::vector<double> shares;
+  for (const Expert& expert : experts.list) shares.push_back(expert.weight);
   normalize(shares);
-  for (std::size_t expert = 0; expert < kExperts; ++expert) {
+  for (std::size_t expert = 0; expert < experts.size(); ++expert) {
     for (std::size_t label = 0; label < classes(); ++label) {
-      by_class[label] = scores[(label * kExperts) + expert];
+      by_class[label] = scores[(label * experts.size()) + expert];
     }
     const std::size_t vote = argmax(by_class.data(), classes());
     const double best = std::exchange(by_class[vote], -kInfinity);

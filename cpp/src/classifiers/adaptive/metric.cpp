@@ -65,6 +65,7 @@ class Objective {
 std::vector<double> learn_feature_weights(const Matrix& points, std::span<const ClassIndex> labels,
                                           const Run& run) {
   labels = labels.first(std::min(labels.size(), kMostRows));
+  if (labels.size() < 2) return std::vector<double>(points.width, 1.0);
   const auto width = static_cast<Eigen::Index>(points.width);
   Eigen::ArrayXf logs = Eigen::ArrayXf::Constant(width, std::log(4 / static_cast<float>(width)));
   Objective objective(points, labels);
@@ -75,7 +76,7 @@ std::vector<double> learn_feature_weights(const Matrix& points, std::span<const 
   constexpr float kSquareMemory = 0.95F;
   Eigen::ArrayXf mean = Eigen::ArrayXf::Zero(width);
   Eigen::ArrayXf square = Eigen::ArrayXf::Zero(width);
-  for (int step = 0; step < kSteps && labels.size() > 1; ++step) {
+  for (int step = 0; step < kSteps; ++step) {
     job.report(step);
     const Eigen::ArrayXf weights = logs.exp();
     const Eigen::ArrayXf slope = (logs - logs.mean()) / static_cast<float>(labels.size()) -

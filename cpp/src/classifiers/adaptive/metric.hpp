@@ -10,7 +10,8 @@
 namespace lpdcs {
 
 // Diagonal neighborhood components analysis (Goldberger et al., 2004) on rows in random order,
-// shrunk toward equal weights. Returns a factor per feature, with a mean square of one.
+// one per label, shrunk toward equal weights. Returns a factor per feature, with a mean square
+// of 1.
 std::vector<double> learn_feature_weights(const Matrix& points, std::span<const ClassIndex> labels,
                                           const Run& run);
 

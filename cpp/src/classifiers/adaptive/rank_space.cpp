@@ -1,9 +1,10 @@
-#include "classifiers/adaptive/space.hpp"
+#include "classifiers/adaptive/rank_space.hpp"
 
 #include <algorithm>
 #include <numbers>
 
 #include "core/checks.hpp"
+#include "core/parallel.hpp"
 
 namespace lpdcs {
 namespace {
@@ -27,32 +28,42 @@ double interpolate(const std::vector<double>& knots, const std::vector<double>& 
   return ranks[low] + (along * (ranks[low + 1] - ranks[low]));
 }
 
+void rank_column(std::span<double> column, std::vector<double>& knots, std::vector<double>& ranks) {
+  std::sort(column.begin(), column.end());
+  for (std::size_t first = 0, end = 0; first < column.size(); first = end) {
+    while (end < column.size() && column[end] == column[first]) ++end;
+    const double rank = static_cast<double>(first + end) / static_cast<double>(2 * column.size());
+    if (ranks.size() >= 2 && rank - ranks.end()[-2] <= kRankStep) {
+      knots.pop_back();
+      ranks.pop_back();
+    }
+    knots.push_back(column[first]);
+    ranks.push_back(rank);
+  }
+}
+
 }  // namespace
 
-AdaptiveSpace AdaptiveSpace::from_sample(const Matrix& standardized) {
-  AdaptiveSpace space;
-  space.weights.assign(standardized.width, 1.0);
-  std::vector<double> column(standardized.count);
-  for (std::size_t f = 0; f < standardized.width; ++f) {
-    for (std::size_t row = 0; row < column.size(); ++row) column[row] = standardized[row][f];
-    std::sort(column.begin(), column.end());
-    std::vector<double>& knots = space.knots.emplace_back();
-    std::vector<double>& ranks = space.ranks.emplace_back();
-    for (std::size_t first = 0, end = 0; first < column.size(); first = end) {
-      while (end < column.size() && column[end] == column[first]) ++end;
-      const double rank = static_cast<double>(first + end) / static_cast<double>(2 * column.size());
-      if (ranks.size() >= 2 && rank - ranks.end()[-2] <= kRankStep) {
-        knots.pop_back();
-        ranks.pop_back();
-      }
-      knots.push_back(column[first]);
-      ranks.push_back(rank);
-    }
+RankSpace RankSpace::from_sample(const Matrix& standardized, bool with_ranks, const Run& run) {
+  const std::size_t width = standardized.width;
+  RankSpace space{std::vector<std::vector<double>>(width), std::vector<std::vector<double>>(width),
+                  std::vector<double>(width, 1.0)};
+  if (!with_ranks) {
+    space.knots.assign(width, {-std::numbers::sqrt3, std::numbers::sqrt3});
+    space.ranks.assign(width, {0, 1});
+    return space;
   }
+  parallel_for(run, "ranking", width, 16, [&](std::size_t begin, std::size_t end) {
+    std::vector<double> column(standardized.count);
+    for (std::size_t f = begin; f < end; ++f) {
+      for (std::size_t row = 0; row < column.size(); ++row) column[row] = standardized[row][f];
+      rank_column(column, space.knots[f], space.ranks[f]);
+    }
+  });
   return space;
 }
 
-void AdaptiveSpace::blend(const double* standardized, double* row_ranks, double* blended) const {
+void RankSpace::blend(const double* standardized, double* row_ranks, double* blended) const {
   constexpr double kToUnitVariance = 2 * std::numbers::sqrt3;
   for (std::size_t f = 0; f < weights.size(); ++f) {
     const double score = std::clamp(standardized[f], -kFarthest, kFarthest);
@@ -61,11 +72,11 @@ void AdaptiveSpace::blend(const double* standardized, double* row_ranks, double*
   }
 }
 
-void AdaptiveSpace::weigh(const double* blended, double* point) const {
+void RankSpace::weigh(const double* blended, double* point) const {
   for (std::size_t f = 0; f < weights.size(); ++f) point[f] = blended[f] * weights[f];
 }
 
-void AdaptiveSpace::check(std::size_t width) const {
+void RankSpace::check(std::size_t width) const {
   require(knots.size() == width && ranks.size() == width && weights.size() == width &&
               within_limits(weights, kHeaviest),
           "the metric does not fit the rows");

@@ -12,8 +12,8 @@ struct Scaler {
   std::vector<double> mean;
   std::vector<double> deviation;
 
-  // Standardizes `rows` in place and returns the map; the identity unless `enabled`.
-  static Scaler fit_transform(Matrix& rows, bool enabled, const Run& run);
+  // Standardizes the `chosen` features of `rows` in place, and returns the map.
+  static Scaler fit_transform(Matrix& rows, const std::vector<bool>& chosen, const Run& run);
 
   void transform(const double* rows, std::size_t count, double* points) const;
 

@@ -3,18 +3,19 @@
 #include <vector>
 
 #include "core/table.hpp"
+#include "lpdcs/run.hpp"
 
 namespace lpdcs {
 
 // Where the adaptive pool measures distances. Each feature is the mean of its z-score and its
 // rank, which tames skew and outliers without losing size altogether, times a learned weight.
-struct AdaptiveSpace {
+struct RankSpace {
   std::vector<std::vector<double>> knots;  // Per feature, a sample's quantiles, ascending.
   std::vector<std::vector<double>> ranks;  // Their mid-ranks, in [0, 1].
   std::vector<double> weights;
 
-  // With all weights 1.
-  static AdaptiveSpace from_sample(const Matrix& standardized);
+  // With all weights 1. Unless `with_ranks`, clipped z-scores stand in for them.
+  static RankSpace from_sample(const Matrix& standardized, bool with_ranks, const Run& run);
 
   // Writes a standardized row's ranks and its unweighted features.
   void blend(const double* standardized, double* row_ranks, double* blended) const;
@@ -22,5 +23,12 @@ struct AdaptiveSpace {
 
   void check(std::size_t width) const;
 };
+
+template <class Visit>
+void for_each_field(RankSpace& space, Visit&& visit) {
+  visit("knots", space.knots);
+  visit("ranks", space.ranks);
+  visit("weights", space.weights);
+}
 
 }  // namespace lpdcs

@@ -1,4 +1,4 @@
-#include "core/scaler.hpp"
+#include "input/scaler.hpp"
 
 #include <cmath>
 
@@ -11,14 +11,14 @@ namespace {
 template <class Term>
 std::vector<double> column_means(const Matrix& rows, const Run& run, const Term& term) {
   // Partial sums of fixed blocks give the same rounding on any number of threads.
-  constexpr std::size_t kBlock = 4096;
-  Matrix partial(divide_up(rows.count, kBlock), rows.width);
-  parallel_for(run, "scaling", rows.count, kBlock, [&](std::size_t begin, std::size_t end) {
+  const std::size_t block_rows = std::clamp<std::size_t>((1 << 23) / rows.width, 1, 4096);
+  Matrix partial(divide_up(rows.count, block_rows), rows.width);
+  parallel_for(run, "scaling", rows.count, block_rows, [&](std::size_t begin, std::size_t end) {
     std::vector<double> sums(rows.width);
     for (std::size_t row = begin; row < end; ++row) {
       for (std::size_t f = 0; f < rows.width; ++f) sums[f] += term(rows[row][f], f);
     }
-    std::copy(sums.begin(), sums.end(), partial[begin / kBlock]);
+    std::copy(sums.begin(), sums.end(), partial[begin / block_rows]);
   });
   std::vector<double> means(rows.width);
   for (std::size_t f = 0; f < rows.width; ++f) {
@@ -30,9 +30,9 @@ std::vector<double> column_means(const Matrix& rows, const Run& run, const Term&
 
 }  // namespace
 
-Scaler Scaler::fit_transform(Matrix& rows, bool enabled, const Run& run) {
+Scaler Scaler::fit_transform(Matrix& rows, const std::vector<bool>& chosen, const Run& run) {
   Scaler scaler{std::vector<double>(rows.width, 0.0), std::vector<double>(rows.width, 1.0)};
-  if (!enabled) return scaler;
+  if (std::find(chosen.begin(), chosen.end(), true) == chosen.end()) return scaler;
 
   // Measuring from the first row makes a constant column's mean exact.
   std::vector<double>& mean = scaler.mean;
@@ -49,8 +49,11 @@ Scaler Scaler::fit_transform(Matrix& rows, bool enabled, const Run& run) {
   });
   for (std::size_t f = 0; f < rows.width; ++f) {
     const double deviation = std::sqrt(variance[f]) / unit[f];
-    const double rounding_noise = 4 * std::numeric_limits<double>::epsilon() * std::abs(mean[f]);
-    if (deviation > rounding_noise) scaler.deviation[f] = deviation;
+    if (!chosen[f]) {
+      mean[f] = 0;
+    } else if (deviation > 0) {
+      scaler.deviation[f] = deviation;
+    }
   }
   parallel_for(run, "scaling", rows.count, rows_per_step(rows.width),
                [&](std::size_t begin, std::size_t end) {

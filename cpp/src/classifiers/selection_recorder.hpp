@@ -1,0 +1,52 @@
+#pragma once
+
+#include "classifiers/classifier.hpp"
+#include "core/numeric.hpp"
+#include "selection/evidence.hpp"
+
+namespace lpdcs {
+
+// Writes down how a selector came to one row's answer. With no explanation it does nothing.
+class SelectionRecorder {
+ public:
+  explicit SelectionRecorder(Explanation* explanation) : explanation_(explanation) {}
+
+  void region(const Evidence& seen, double hardness) const {
+    if (explanation_ == nullptr) return;
+    explanation_->hardness = hardness;
+    report_neighbors(seen.region, seen.set, *explanation_);
+    if (seen.similar_profiles.empty()) return;
+    std::vector<std::int32_t>& similar = explanation_->neighborhoods.emplace_back();
+    for (const Neighbor& neighbor : seen.similar_profiles) {
+      similar.push_back(seen.set.row_numbers[neighbor.row]);
+    }
+  }
+
+  // `pruned` is null if no member is.
+  void members(const Evidence& seen, const double* competences, const std::uint8_t* pruned) const {
+    for (std::size_t m = 0; m < seen.members() && explanation_ != nullptr; ++m) {
+      explanation_->members.push_back(
+          {seen.labels[m], competences[m], 0, pruned != nullptr && pruned[m] != 0});
+    }
+  }
+
+  void vote(Route route, std::span<double> weights) const {
+    if (explanation_ == nullptr) return;
+    explanation_->route = route;
+    if (route == Route::neighbors) return;
+    // A unanimous pool answers before anything is pruned or selected.
+    const bool is_unanimous = route == Route::unanimous;
+    if (is_unanimous) std::fill(weights.begin(), weights.end(), 1.0);
+    normalize(weights);
+    for (std::size_t m = 0; m < weights.size(); ++m) {
+      MemberReport& member = explanation_->members[m];
+      member.weight = weights[m];
+      member.pruned = member.pruned && !is_unanimous;
+    }
+  }
+
+ private:
+  Explanation* explanation_;
+};
+
+}  // namespace lpdcs
