@@ -10,20 +10,25 @@ CMAKE := "$(VENV)/bin/cmake"
 # Where the Eigen wheel is, for machines with no Eigen of their own.
 SITE = $$($(PY) -c "import sysconfig; print(sysconfig.get_path('purelib'))")
 
-.PHONY: demo test install docs lint bench
+.PHONY: demo test examples install docs lint bench
 .PRECIOUS: .venv/has-%
 
-demo: install
-	$(PY) examples/demo.py
+demo: examples .venv/has-demo
+	$(PY) examples/demo.py build/penguins.lpdcs
+	@echo "From C++, for a raw row with two gaps:"
+	printf 'Biscoe\t47.5\t14.2\t\t4600\t\t2008\n' | build/examples/predict build/penguins.lpdcs
 
-test: install .venv/has-test
-	$(CMAKE) -S . -B build/cpp -DLPDCS_BUILD_TESTS=ON -DCMAKE_PREFIX_PATH="$(SITE)"
+test: examples .venv/has-test
 	$(CMAKE) --build build/cpp
 	"$(VENV)/bin/ctest" --test-dir build/cpp --output-on-failure
+	LPDCS_EXAMPLES="$(CURDIR)/build/examples" $(PY) -m pytest -q
+
+examples: install
+	$(CMAKE) -S . -B build/cpp -DLPDCS_BUILD_TESTS=ON -DCMAKE_PREFIX_PATH="$(SITE)"
+	$(CMAKE) --build build/cpp --target lpdcs
 	$(CMAKE) --install build/cpp --prefix build/installed
 	$(CMAKE) -S examples/cpp -B build/examples -DCMAKE_PREFIX_PATH="$(CURDIR)/build/installed"
 	$(CMAKE) --build build/examples
-	LPDCS_EXAMPLES="$(CURDIR)/build/examples" $(PY) -m pytest -q
 
 install: .venv/has-build
 	$(PY) -m pip install --quiet --no-build-isolation --editable . -Cbuild-dir=build/python \

@@ -1,25 +1,31 @@
-// Reads rows of space-separated numbers from standard input and prints one label per line.
-#include <cstdlib>
+// Reads raw rows from standard input and prints one label per line. Cells are separated by tabs,
+// and an empty one is a gap. In a line with no tab, spaces separate them.
 #include <iomanip>
 #include <iostream>
 #include <limits>
 #include <lpdcs/lpdcs.hpp>
-#include <sstream>
 
 namespace {
 
-std::vector<double> parse(const std::string& line) {
-  std::vector<double> row;
-  std::istringstream words(line);
-  for (std::string word; words >> word;) {
-    char* end = nullptr;
-    row.push_back(std::strtod(word.c_str(), &end));
-    if (*end != '\0') throw std::invalid_argument("'" + word + "' is not a number");
+// The model reads text as a number or a date where its column held those.
+std::vector<lpdcs::Cell> cells_of(std::string_view line, std::size_t columns) {
+  if (!line.empty() && line.back() == '\r') line.remove_suffix(1);
+  const bool has_tabs = line.find('\t') != std::string_view::npos || columns == 1;
+  std::vector<lpdcs::Cell> row;
+  for (std::size_t start = 0, end = 0; end < line.size(); start = end + 1) {
+    end = std::min(line.find(has_tabs ? '\t' : ' ', start), line.size());
+    if (has_tabs || end > start) row.emplace_back(line.substr(start, end - start));
   }
   return row;
 }
 
-void print_probabilities(const lpdcs::Model& model, const std::vector<double>& row) {
+void print_columns(const lpdcs::Model& model) {
+  for (const lpdcs::Column& column : model.columns()) {
+    std::cout << column.name << '\t' << lpdcs::name_of(column.kind) << '\n';
+  }
+}
+
+void print_probabilities(const lpdcs::Model& model, const lpdcs::Row& row) {
   std::vector<double> probabilities(model.class_count());
   model.predict_proba_one(row, probabilities.data());
   std::cout << std::setprecision(std::numeric_limits<double>::max_digits10);
@@ -29,20 +35,24 @@ void print_probabilities(const lpdcs::Model& model, const std::vector<double>& r
 }  // namespace
 
 int main(int argc, char** argv) {
-  const bool with_probabilities = argc == 3 && argv[2] == std::string_view("--probabilities");
-  if (argc != 2 && !with_probabilities) {
-    std::cerr << "usage: predict MODEL [--probabilities] < ROWS\n";
+  const std::string_view option = argc == 3 ? argv[2] : "";
+  if (argc != 2 && option != "--probabilities" && option != "--columns") {
+    std::cerr << "usage: predict MODEL [--probabilities] < ROWS, or predict MODEL --columns\n";
     return 2;
   }
   long number = 0;
   try {
     const lpdcs::Model model = lpdcs::Model::load(argv[1]);
+    if (option == "--columns") {
+      print_columns(model);
+      return 0;
+    }
     for (std::string line; std::getline(std::cin, line);) {
       ++number;
-      const std::vector<double> row = parse(line);
+      const std::vector<lpdcs::Cell> row = cells_of(line, model.feature_count());
       if (row.empty()) continue;
       std::cout << model.predict_one(row).name;
-      if (with_probabilities) print_probabilities(model, row);
+      if (option == "--probabilities") print_probabilities(model, row);
       std::cout << '\n';
     }
   } catch (const std::exception& error) {
