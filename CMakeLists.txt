@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(lpdcs VERSION 0.1.0 DESCRIPTION "Dynamic classifier selection" LANGUAGES CXX)
+project(lpdcs VERSION 0.2.0 DESCRIPTION "Dynamic classifier selection" LANGUAGES CXX)
 
 option(LPDCS_BUILD_TESTS "Build the C++ tests" OFF)
 option(LPDCS_BUILD_FUZZER "Build the libFuzzer target for the loader (Clang)" OFF)
@@ -26,7 +26,8 @@ target_include_directories(lpdcs
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE cpp/src)
 target_compile_features(lpdcs PUBLIC cxx_std_17 PRIVATE cxx_std_20)
-target_link_libraries(lpdcs PUBLIC Eigen3::Eigen Threads::Threads)
+# A parent project's Eigen target cannot be exported, so the installed package links its own.
+target_link_libraries(lpdcs PUBLIC $<BUILD_INTERFACE:Eigen3::Eigen> Threads::Threads)
 # Exact neighbors and the checks for NaN depend on plain IEEE arithmetic, whatever flags a parent
 # project sets. Dropping errno and traps changes no value and lets more loops vectorize.
 target_compile_options(lpdcs PRIVATE

@@ -3,7 +3,7 @@ project(lpdcs_examples LANGUAGES CXX)
 
 find_package(lpdcs CONFIG REQUIRED)
 
-foreach(program predict train)
+foreach(program predict table train)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE lpdcs::lpdcs)
 endforeach()

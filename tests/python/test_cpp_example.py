@@ -79,3 +79,7 @@ def test_a_bad_line_is_named(line, cause, tmp_path):
     assert (done.returncode, done.stdout) == (1, "inside\n")
     assert done.stderr.startswith("line 3: ")
     assert cause in done.stderr
+
+
+def test_cpp_learns_from_raw_cells():
+    assert run("table").stdout == "leaves stays\n"
