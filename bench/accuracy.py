@@ -9,7 +9,8 @@ from harness import Table, datasets, folds, holdouts, main, shim_deslib
 from imblearn.ensemble import BalancedRandomForestClassifier
 from joblib import Parallel, delayed
 from lpdcs import _core
-from lpdcs._input import as_target
+from lpdcs._labels import as_target
+from lpdcs._tables import read_table
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import train_test_split
@@ -210,17 +211,17 @@ def adaptive(data):
 
 def ingredients(data):
     parts = {
-        "nothing": "Nothing",
-        "trend": "The additive trend",
-        "metric": "The learned feature weights",
-        "ranks": "Ranks (clipped z-scores in their place)",
-        "ridge": "The local kernel ridge",
-        "centroids": "The centroid experts",
+        "Nothing": {},
+        "The additive trend": {"experts": ["centroid", "ridge"]},
+        "The learned feature weights": {"learn_metric": False},
+        "Ranks (clipped z-scores in their place)": {"ranks": False},
+        "The local kernel ridge": {"experts": ["centroid", "trend"]},
+        "The centroid experts": {"experts": ["ridge", "trend"]},
     }
 
     def score(_, X, y, Q, truth):
-        for part in parts:
-            model = _core.fit_adaptive_without(part, X, as_target(y).for_engine())
+        for part, options in parts.items():
+            model = _core.fit_adaptive(read_table(X), as_target(y).for_engine(), options, None)
             shares = model.predict_proba(Q, None)
             yield part, np.mean(shares.argmax(axis=1) == truth)
             yield (part, "loss"), log_loss(truth, shares, labels=np.unique(y))
@@ -229,8 +230,8 @@ def ingredients(data):
     table = Table(
         "The adaptive local pool, refitted without one part", "Left out", "Accuracy", "Log loss"
     )
-    for part, name in parts.items():
-        table.row(name, percent(mean[part]), f"{mean[part, 'loss']:.3f}")
+    for part in parts:
+        table.row(part, percent(mean[part]), f"{mean[part, 'loss']:.3f}")
 
 
 if __name__ == "__main__":

@@ -42,7 +42,19 @@ Array<Field> column(const std::vector<Item>& items, Field Item::* field) {
   return values;
 }
 
-py::dict to_dict(const Explanation& why) {
+// Made once for a batch, and interned, so that Python matches them to arguments by identity.
+std::vector<py::object> explanation_keys() {
+  std::vector<py::object> keys;
+  for (const char* key :
+       {"label", "probabilities", "route", "neighbors", "distances", "hardness", "votes",
+        "competences", "weights", "pruned", "hyperplanes", "neighborhoods"}) {
+    keys.push_back(py::reinterpret_steal<py::object>(PyUnicode_InternFromString(key)));
+    if (!keys.back()) throw py::error_already_set();
+  }
+  return keys;
+}
+
+py::dict to_dict(const Explanation& why, const std::vector<py::object>& keys) {
   py::list planes;
   for (const Hyperplane& plane : why.hyperplanes) {
     planes.append(py::make_tuple(to_array(plane.weights), plane.bias, plane.negative,
@@ -52,30 +64,25 @@ py::dict to_dict(const Explanation& why) {
   for (const std::vector<std::int32_t>& rows : why.neighborhoods) {
     neighborhoods.append(to_array(rows));
   }
+  const py::tuple values = py::make_tuple(
+      why.label, to_array(why.probabilities), name_of(why.route), to_array(why.neighbors),
+      to_array(why.distances), why.hardness, column(why.members, &MemberReport::vote),
+      column(why.members, &MemberReport::competence), column(why.members, &MemberReport::weight),
+      column(why.members, &MemberReport::pruned), planes, neighborhoods);
   py::dict record;
-  record["label"] = why.label;
-  record["probabilities"] = to_array(why.probabilities);
-  record["route"] = name_of(why.route);
-  record["neighbors"] = to_array(why.neighbors);
-  record["distances"] = to_array(why.distances);
-  record["hardness"] = why.hardness;
-  record["votes"] = column(why.members, &MemberReport::vote);
-  record["competences"] = column(why.members, &MemberReport::competence);
-  record["weights"] = column(why.members, &MemberReport::weight);
-  record["pruned"] = column(why.members, &MemberReport::pruned);
-  record["hyperplanes"] = planes;
-  record["neighborhoods"] = neighborhoods;
+  for (std::size_t i = 0; i < values.size(); ++i) record[keys[i]] = values[i];
   return record;
 }
 
 py::list explain(py::handle self, py::handle values, py::handle settings) {
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(values);
+  const std::vector<py::object> keys = explanation_keys();
   py::list records;
   for (Explanation& why :
        Call(settings, self)([&](const Run& run) { return model.explain(rows, run); })) {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    records.append(to_dict(std::exchange(why, {})));
+    records.append(to_dict(std::exchange(why, {}), keys));
   }
   return records;
 }

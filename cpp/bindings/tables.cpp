@@ -9,11 +9,13 @@ namespace {
 // Raw cells, filled in column by column. It keeps alive the text that they borrow.
 class Cells {
  public:
-  Cells(std::size_t count, std::size_t width) : count_(count), width_(width) {
-    std::size_t size = 0;
-    if (__builtin_mul_overflow(count, width, &size)) throw std::bad_alloc();
-    cells_.resize(size);
-  }
+  // NumPy asks for huge pages, without which touching fresh memory costs more than filling it.
+  Cells(std::size_t count, std::size_t width)
+      : count_(count),
+        width_(width),
+        memory_(py::module_::import("numpy").attr("zeros")(
+            py::make_tuple(width, count, sizeof(Cell) / 8))),
+        cells_(static_cast<Cell*>(memory_.mutable_data()), count * width) {}
 
   std::size_t count() const { return count_; }
   std::size_t width() const { return width_; }
@@ -77,12 +79,13 @@ class Cells {
  private:
   std::span<Cell> column(std::size_t place) {
     if (place >= width_) throw py::index_error();
-    return std::span(cells_).subspan(place * count_, count_);
+    return cells_.subspan(place * count_, count_);
   }
 
   std::size_t count_;
   std::size_t width_;
-  std::vector<Cell> cells_;
+  py::array memory_;  // Zeros are gaps.
+  std::span<Cell> cells_;
   ObjectReader reader_;
   std::vector<py::object> sources_;
   std::vector<std::shared_ptr<void>> chunks_;

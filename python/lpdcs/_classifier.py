@@ -152,6 +152,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _adopt(self, model: _core.Model, classes: Array) -> None:
         self._model, self.classes_ = model, classes
+        self._has_text = "text" in model.column_kinds()
         self._fitted_with = beyond_the_engine(vars(self))
         self._make_short_cut()
 

@@ -29,6 +29,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     n_features_in_: int
     # Of any type, where scikit-learn's `feature_names_in_` exists only for text.
     _names: list[Any] | None = None
+    _has_text = False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -63,7 +64,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array(names, object)
 
     def _checked_table(self, X: Any) -> Table:
-        table = read_queries(X)
+        table = read_queries(X, self._has_text)
         if table.names != self._names or table.values.shape[1] != self.n_features_in_:
             self._check_columns(table.values if table.names is None else X, table.names)
         return table

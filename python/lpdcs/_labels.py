@@ -67,6 +67,16 @@ def as_labels(y: Any) -> Array:
 
 def as_target(y: Any) -> Target:
     labels = as_labels(y)
-    # Hashing finds a few distinct Python strings much faster than sorting does.
+    # Counting finds small integers much faster than sorting does.
+    if (
+        labels.dtype.kind in "biu"
+        and labels.size
+        and 0 <= labels.min() <= labels.max() < len(labels)
+    ):
+        numbers = labels.astype(np.intp, copy=False)
+        is_class = np.bincount(numbers) > 0
+        classes = np.flatnonzero(is_class).astype(labels.dtype)
+        return Target(classes, (is_class.cumsum() - 1)[numbers])
+    # And hashing finds a few distinct Python strings.
     classes = np.unique(np.array([*{*labels}], object) if labels.dtype == object else labels)
     return Target(classes, np.searchsorted(classes, labels))

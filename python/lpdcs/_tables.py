@@ -50,21 +50,25 @@ def column_names(X: Any) -> list[Any] | None:
 def read_table(X: Any) -> Table:
     if isinstance(X, Table):
         return X
-    return _read_frame(nw.from_native(X, eager_only=True)) if is_frame(X) else Table(_read_array(X))
-
-
-def read_queries(X: Any) -> Table:
-    """As `read_table`, for a model that knows the kinds of its columns already."""
     if not is_frame(X):
-        return read_table(X)
-    # A frame with a schema would fold its dates and text into its other columns' type.
-    if hasattr(X, "to_numpy") and (
-        not hasattr(type(X), "schema") or all(dtype.is_numeric() for dtype in X.dtypes)
+        return Table(_read_array(X))
+    return (
+        _read_whole(X) if _has_plain_dtypes(X) else _read_frame(nw.from_native(X, eager_only=True))
+    )
+
+
+def read_queries(X: Any, has_text: bool = False) -> Table:
+    """As `read_table`, for a model that knows the kinds of its columns already."""
+    # A frame with a schema would fold its dates and text into the type of its other columns.
+    if (
+        is_frame(X)
+        and hasattr(X, "to_numpy")
+        and not hasattr(type(X), "schema")
+        and len(X) <= _SMALL_FRAME
     ):
-        names = X.columns
-        if 0 < len(X) <= _SMALL_FRAME and len(names):
-            names = names if isinstance(names, list) else names.tolist()
-            return Table(_read_array(X.to_numpy(), names), names)
+        table = _read_whole(X)
+        if not has_text or isinstance(table.values, _core.Cells):  # Floats round a long code.
+            return table
     return read_table(X)
 
 
@@ -98,6 +102,22 @@ def take_rows(X: Any, rows: slice | Array) -> Any:
     return nw.to_native(
         nw.from_native(X, pass_through=True, allow_series=True)[rows], pass_through=True
     )
+
+
+def _has_plain_dtypes(frame: Any) -> bool:
+    """Whether it is all integers and floats. Asking Narwhals would take longer than many a fit."""
+    return hasattr(frame, "to_numpy") and all(
+        dtype.kind in "fiu"
+        if isinstance(dtype, np.dtype)
+        else hasattr(dtype, "is_float") and (dtype.is_float() or dtype.is_integer())
+        for dtype in {type(dtype): dtype for dtype in frame.dtypes}.values()
+    )
+
+
+def _read_whole(frame: Any) -> Table:
+    names = frame.columns
+    names = names if isinstance(names, list) else names.tolist()
+    return Table(_read_array(frame.to_numpy(), names), names)
 
 
 def _is_plain(X: Any) -> bool:

@@ -1,7 +1,9 @@
 import dask.array as da
+import joblib
 import lpdcs
 import numpy as np
 from distributed import Client, LocalCluster
+from lpdcs._runtime import thread_count
 from numpy.testing import assert_array_equal
 from support import Arrivals, overlapping
 
@@ -24,3 +26,9 @@ def test_a_scattered_model_reaches_each_worker_once():
         labels = rows.map_blocks(predict_block, sent, drop_axis=1, meta=np.empty(0, int))
         assert_array_equal(labels.compute(), model.predict(Q))
         assert list(client.run(Arrivals.so_far).values()) == [1, 1]
+
+        # Each task has one of the cluster's threads, not all of them.
+        with joblib.parallel_config(backend="dask"):
+            tasks = (joblib.delayed(thread_count)(n_jobs) for n_jobs in (None, -1, 3))
+            assert joblib.Parallel(n_jobs=-1)(tasks) == [1, 1, 3]
+            assert thread_count(None) == 1

@@ -1,5 +1,6 @@
 """What a model does to the process around it: signals, forks, threads and memory."""
 
+import multiprocessing
 import sys
 import textwrap
 import threading
@@ -7,7 +8,7 @@ import threading
 import lpdcs
 import numpy as np
 import pytest
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from lpdcs._runtime import thread_count
 from support import overlapping, run_python
 
@@ -70,6 +71,58 @@ def test_a_daemon_thread_does_not_spoil_the_exit():
     """)
         == "done"
     )
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_nor_does_one_inside_a_python_member(n_jobs):
+    source = f"""
+        import threading, time
+        from sklearn.neighbors import NearestCentroid
+        model = lpdcs.KNORAU([NearestCentroid()] * 2, n_jobs={n_jobs}).fit(X, y)
+        def serve(Q):
+            while True:
+                model.predict(Q)
+        for Q in (X, np.tile(X, (20, 1))):
+            threading.Thread(target=serve, args=[Q], daemon=True).start()
+        time.sleep(0.2)
+        print("done")
+    """
+    assert run(source) == "done"
+
+
+def test_a_refit_does_not_reach_a_batch_in_flight():
+    X, y, Q = overlapping()
+
+    def rule(regions):
+        if not refitted:
+            refitted.append(model.fit(X, np.array(["a", "b"])[1 - y]))
+        return regions.hits.mean(axis=1)
+
+    refitted, names = [None], np.array(["ham", "spam"])
+    model = lpdcs.CustomSelection(competence=rule, random_state=0).fit(X, names[y])
+    expected = model.predict(Q)
+    refitted.clear()
+    assert np.array_equal(model.predict(Q), expected)
+    assert model.classes_.tolist() == ["a", "b"]
+
+
+class NeverTrained(lpdcs.PerceptronPool):
+    def _train(self, *_):
+        raise AssertionError
+
+
+@pytest.mark.parametrize(
+    ("model", "limit"),
+    [
+        (lpdcs.KNOP(NeverTrained()), "output profiles"),
+        (lpdcs.METADES(NeverTrained(2), k=1000), "meta-features"),
+        (lpdcs.OLA(NeverTrained(10_000)), "members times classes"),
+        (lpdcs.OLA(NeverTrained(), k=0), "k must be"),
+    ],
+)
+def test_limits_are_refused_before_the_pool_is_trained(model, limit):
+    with pytest.raises(ValueError, match=limit):
+        model.fit(np.zeros((1100, 1)), np.arange(1100))
 
 
 def test_fork_after_a_threaded_call():
@@ -167,6 +220,13 @@ def test_changing_n_jobs_takes_effect():
 def test_workers_do_not_oversubscribe():
     assert thread_count(-1) == cpu_count()
     assert sum(Parallel(2)(delayed(thread_count)(-1) for _ in range(2))) <= max(cpu_count(), 2)
+
+
+def test_a_pool_of_processes_keeps_the_threads_that_were_asked_for():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map(thread_count, [None, 2]) == [1, 2]
+    with parallel_config(n_jobs=2):
+        assert thread_count(None) == 2
 
 
 def test_verbose_shows_a_bar(make_classifier, capsys):

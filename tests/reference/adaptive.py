@@ -59,7 +59,11 @@ def predict_proba(model, query):
         sum(e["weight"] * e["gain"] * kinds[e["kind"]](e) for e in experts) + blend["offsets"]
     )
     if "counts" in stored:
-        here = np.abs(offsets).max(axis=1) < 1e-12
-        odds = blend["experts_rows"] * odds + np.bincount(y[here], counts[here], len(near))
+        squares = (offsets**2).sum(axis=1)
+        here = squares == squares.min()
+        is_counted = squares.min() < 1e-24 or stored["totals"][here][0] > 1
+        closeness = is_counted * max(1 - 4 * squares.min() / squares[~here].min(), 0)
+        found = np.bincount(y[here], counts[here], len(near))
+        odds = blend["experts_rows"] * odds + closeness**2 * found
     odds *= blend.get("class_factors", 1)
     return odds / odds.sum()

@@ -2,13 +2,42 @@
 
 #include <bit>
 #include <cstdint>
-#include <functional>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
 #include "core/random.hpp"
 
 namespace lpdcs {
+
+inline std::uint64_t hash_of(std::uint64_t key) { return scramble(key); }
+
+template <class Word>
+std::uint64_t word_at(const char* text) {
+  Word word = 0;
+  std::memcpy(&word, text, sizeof word);
+  return word;
+}
+
+// Reads whole words, the last of which overlaps, where std::hash would loop over the final bytes.
+inline std::uint64_t hash_of(std::string_view text) {
+  const std::size_t size = text.size();
+  const char* const first = text.data();
+  if (size >= 8) {
+    std::uint64_t hash = size;
+    for (std::size_t at = 0; at + 8 < size; at += 8) {
+      hash = std::rotl((hash ^ word_at<std::uint64_t>(first + at)) * 0x9e3779b97f4a7c15, 29);
+    }
+    return scramble(hash ^ word_at<std::uint64_t>(first + size - 8));
+  }
+  if (size >= 4) {
+    return scramble((word_at<std::uint32_t>(first) << 32) +
+                    word_at<std::uint32_t>(first + size - 4) + (size << 59));
+  }
+  std::uint64_t hash = size;
+  for (const char byte : text) hash = (hash << 8) | static_cast<std::uint8_t>(byte);
+  return scramble(hash);
+}
 
 // Numbers its keys 0, 1, ... in the order of their arrival. Text keys are borrowed. It is flat,
 // where std::unordered_map would chase a pointer and divide for every cell of a table.
@@ -35,7 +64,7 @@ class Lookup {
  private:
   std::size_t slot_of(Key key) const {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t slot = scramble(std::hash<Key>()(key)) & mask;
+    std::size_t slot = hash_of(key) & mask;
     while (slots_[slot] != kAbsent && keys_[slots_[slot]] != key) slot = (slot + 1) & mask;
     return slot;
   }

@@ -32,7 +32,9 @@ void collect_votes(const Copies& copies, std::int32_t row, std::span<const Neigh
     places -= voters;
   };
   admit(row, copies.count(row) - 1);
-  for (const Neighbor& other : near) admit(other.row, copies.count(other.row));
+  for (const Neighbor& other : near) {
+    if (copies.original(other.row) == other.row) admit(other.row, copies.count(other.row));
+  }
 }
 
 }  // namespace
@@ -45,9 +47,13 @@ std::vector<double> judge_by_neighbors(const StoredRows& rows, const Copies& cop
   if (others == rows.size() - 1) return judge_by_all(rows, copies, verdict);
 
   std::optional<Index> own;
-  if (whole == nullptr || copies.any()) whole = &own.emplace(rows.points, copies.originals(), run);
+  std::vector<std::int32_t> originals = copies.originals();
+  if (whole == nullptr || 2 * originals.size() < rows.size()) {
+    whole = &own.emplace(rows.points, std::move(originals), run);
+  }
   const auto voters = static_cast<double>(others);
   const auto judge = [&](std::int32_t row, std::span<const Neighbor> near, Ballot& ballot) {
+    if (copies.original(row) != row) return;
     ballot.open(rows.targets.classes);
     collect_votes(copies, row, near, voters, ballot);
     copies.for_each_class(row, [&](const Tally& tally) {

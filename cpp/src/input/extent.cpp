@@ -24,7 +24,7 @@ std::vector<Extent> extents_of(const Matrix& values, const Run& run) {
                }
              }
            });
-  std::vector<Extent> extents(width, {0, 0, true});
+  std::vector<Extent> extents(width, {0, 0, false});
   for (std::size_t f = 0; f < width; ++f) {
     if (lows[f] <= highs[f]) extents[f] = {lows[f] + 0.0, highs[f] + 0.0, std::isnan(sums[f])};
   }

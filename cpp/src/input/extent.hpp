@@ -7,7 +7,7 @@
 
 namespace lpdcs {
 
-// The least and greatest value of a column. Both are zero if it has only gaps.
+// The least and greatest value of a column. One that has only gaps counts as all zeros.
 struct Extent {
   double low = kInfinity;
   double high = -kInfinity;

@@ -92,7 +92,6 @@ Schema Schema::renamed(const std::vector<std::string>& names) const {
 double Schema::category_of(const Cell& cell, std::size_t row, std::size_t column) const {
   const Categories* known = data_->categories[column].get();
   if (known == nullptr) return kUnseen;
-  if (cell.type() == Type::text) return known->by_text.find(cell.text());
   if (cell.type() > Type::text) refuse_cell(columns()[column], column, row, cell);
   if (is_beyond_double(cell)) return known->by_text.find(Digits(cell).text());
 
@@ -129,8 +128,19 @@ void Schema::read(const Rows& rows, std::size_t begin, std::size_t end, double* 
   rows.check_range(begin, end);
   // A column at a time, since its cells take the same branches.
   for (std::size_t column = 0; column < width(); ++column) {
-    for (std::size_t row = begin; row < end; ++row) {
-      codes[((row - begin) * width()) + column] = code_of(rows.cell(row, column), row, column);
+    const Categories* known = data_->categories[column].get();
+    const bool is_number = columns()[column].kind == ColumnKind::number;
+    double* code = codes + column;
+    for (std::size_t row = begin, step = width(); row < end; ++row, code += step) {
+      const Cell cell = rows.cell(row, column);
+      if (cell.type() == Type::text && known != nullptr) {
+        *code = known->by_text.find(cell.text());
+      } else if (cell.type() == Type::number && is_number &&
+                 std::abs(cell.number()) <= kMaxMagnitude) {
+        *code = cell.number();
+      } else {
+        *code = code_of(cell, row, column);
+      }
     }
   }
 }

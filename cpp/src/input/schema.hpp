@@ -55,6 +55,7 @@ class Schema {
     bool is_all_numbers = true;
   };
 
+  // For what read() has no quick way for: neither takes text in a column of categories.
   double code_of(const Cell& cell, std::size_t row, std::size_t column) const;
   double category_of(const Cell& cell, std::size_t row, std::size_t column) const;
 

@@ -38,6 +38,15 @@ double inverse_distance(const Neighbor& neighbor) {
 
 double one_if(bool condition) { return static_cast<int>(condition); }
 
+bool count_if_tied(const Evidence& evidence, double* competences) {
+  const std::span<const Neighbor> region = evidence.region;
+  if (region.size() == 1 || region.front().squared_distance < region.back().squared_distance) {
+    return false;
+  }
+  overall_accuracy(evidence.judged(region), competences);
+  return true;
+}
+
 }  // namespace
 
 void local_accuracy(const Evidence& evidence, double* competences) {
@@ -68,6 +77,7 @@ void a_posteriori(const Evidence& evidence, double* competences) {
 }
 
 void modified_local_accuracy(const Evidence& evidence, double* competences) {
+  if (count_if_tied(evidence, competences)) return;
   const auto term = [&set = evidence.set, labels = evidence.labels](std::int32_t row,
                                                                     std::size_t m) {
     const double counts = one_if(set.targets[row] == labels[m]);
@@ -77,6 +87,7 @@ void modified_local_accuracy(const Evidence& evidence, double* competences) {
 }
 
 void minority_weighted_accuracy(const Evidence& evidence, double* competences) {
+  if (count_if_tied(evidence, competences)) return;
   const SelectionSet& set = evidence.set;
   double* sizes = evidence.memory.per_row.data();
   for (const Neighbor& neighbor : evidence.region) sizes[set.targets[neighbor.row]] = 0;

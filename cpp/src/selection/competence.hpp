@@ -15,6 +15,9 @@ void local_accuracy(const Evidence& evidence, double* competences);
 void hits_on_profiles(const Evidence& evidence, double* competences);
 void a_priori(const Evidence& evidence, double* competences);
 void a_posteriori(const Evidence& evidence, double* competences);
+
+// These two ignore how common each class is in the region. Where all of its rows are equally near,
+// nothing else is left to go by, and they give plain accuracy.
 void modified_local_accuracy(const Evidence& evidence, double* competences);
 void minority_weighted_accuracy(const Evidence& evidence, double* competences);
 

@@ -11,6 +11,7 @@ from .._types import Array
 
 # A pool has evidently memorized rows on which it makes next to no mistakes, if the best of two
 # quick learners, taught on the rest of them, gets at least this many wrong.
+_NEXT_TO_NONE = 0.015
 _LEAST_SHARE = 0.025
 _LEAST_MISTAKES = 8
 _MOST_ROWS = 4000
@@ -22,7 +23,7 @@ def warn_if_memorized(sample: tuple[Array, Array], truth: Array, table: Table) -
     rows, votes = sample
     hits = votes == truth[rows, None]
     mistakes = 1 - max(hits.mean(axis=0).max(), np.mean(hits.mean(axis=1) >= 0.5))
-    if mistakes > _LEAST_SHARE / 5 or len(rows) < _LEAST_MISTAKES * _FOLDS:
+    if mistakes > _NEXT_TO_NONE or len(rows) < _LEAST_MISTAKES * _FOLDS:
         return
     honest = _mistakes_on_unseen_rows(table, truth)
     if honest >= max(_LEAST_SHARE, _LEAST_MISTAKES / len(rows), 10 * mistakes):

@@ -12,6 +12,8 @@
 namespace lpdcs {
 namespace {
 
+constexpr std::size_t kMetricRows = 1000;
+
 void check(const AdaptiveOptions& options, const std::vector<std::size_t>& sizes) {
   // The weights' curvature is a square matrix over the classes.
   constexpr std::size_t kMostClasses = 1000;
@@ -77,12 +79,10 @@ class Trainer {
     Matrix blended(points.count, points.width);
     parallel_for(run_, "ranking", points.count, rows_per_step(points.width),
                  [&](std::size_t begin, std::size_t end) {
-                   for (std::size_t row = begin; row < end; ++row) {
-                     space.blend(points[row], ranks[row], blended[row]);
-                     space.weigh(blended[row], points[row]);
-                   }
+                   space.place(points[begin], end - begin,
+                               {ranks[begin], blended[begin], points[begin]});
                  });
-    if (options_.learn_metric) space.weigh(learn_metric(points).data(), space.weights.data());
+    if (options_.learn_metric) learn_metric(points);
 
     std::vector<std::int32_t> groups;
     for (const std::int32_t row : sample_) groups.push_back(point_of_row_[row]);
@@ -93,25 +93,29 @@ class Trainer {
   }
 
   // A point with several classes would be its own nearest enemy, so only its commonest takes part.
-  std::vector<double> learn_metric(Matrix& points) const {
+  void learn_metric(const Matrix& points) {
+    std::vector<double>& weights = state_->space.weights;
+    std::vector<std::int32_t> varying = row_numbers(points.width);
+    std::erase_if(varying, [&](std::int32_t f) { return weights[f] == 0; });
+    Matrix used(std::min(points.count, kMetricRows), varying.size());
     std::vector<ClassIndex> labels;
-    for (std::size_t i = 0; i < points.count; ++i) {
+    for (std::size_t i = 0; i < points.count && labels.size() < kMetricRows; ++i) {
       if (held_out_.weights[i] <= 0.5) continue;
-      if (labels.size() != i) std::copy_n(points[i], points.width, points[labels.size()]);
+      for (std::size_t f = 0; f < used.width; ++f) used[labels.size()][f] = points[i][varying[f]];
       labels.push_back(held_out_.labels[i]);
     }
-    return learn_feature_weights(points, labels, run_);
+    if (labels.size() < 2 || varying.empty()) return;
+    const std::vector<double> factors = learn_feature_weights(used, labels, run_);
+    for (std::size_t f = 0; f < used.width; ++f) weights[varying[f]] *= factors[f];
   }
 
   void move_into_space() {
     Matrix& points = stored_.points;
-    parallel_for(run_, "ranking", points.count, rows_per_step(points.width),
+    parallel_for(run_, "ranking", points.count, rows_per_step(points.width, 256),
                  [&](std::size_t begin, std::size_t end) {
-                   std::vector<double> ranks(points.width);
-                   for (std::size_t row = begin; row < end; ++row) {
-                     state_->space.blend(points[row], ranks.data(), points[row]);
-                     state_->space.weigh(points[row], points[row]);
-                   }
+                   Matrix ranks(end - begin, points.width);
+                   state_->space.place(points[begin], end - begin,
+                                       {ranks[0], points[begin], points[begin]});
                  });
   }
 

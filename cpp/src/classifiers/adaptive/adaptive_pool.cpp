@@ -33,13 +33,27 @@ std::unique_ptr<const AdaptivePool::State> checked(
   return state;
 }
 
-// Where a query is a stored point, no geometry can add to the counts of the classes there.
+// Where a query is a stored point, no geometry can add to the counts of the classes there. Those of
+// a repeated point also hold close to it, and fade out at half the distance of the next point.
 void add_counts(const AdaptivePool::State& state, const LocalExperts& local, std::size_t query,
                 std::span<double> votes) {
+  double nearest = kInfinity;
   for (std::size_t label = 0; label < votes.size(); ++label) {
-    const Neighbor nearest = local.found(query, label)[0];
+    nearest = std::min(nearest, local.found(query, label)[0].squared_distance);
+  }
+  double next = kInfinity;
+  for (std::size_t label = 0; label < votes.size(); ++label) {
+    const std::span<const Neighbor> near = local.found(query, label);
+    const std::size_t other = near[0].squared_distance == nearest ? 1 : 0;
+    if (other < near.size()) next = std::min(next, near[other].squared_distance);
+  }
+  const double closeness = nearest == 0 ? 1 : std::max(1 - (4 * nearest / next), 0.0);
+  for (std::size_t label = 0; label < votes.size(); ++label) {
+    const Neighbor first = local.found(query, label)[0];
     votes[label] *= state.blend.experts_rows;
-    if (nearest.squared_distance == 0) votes[label] += state.rows.counts[nearest.row];
+    if (first.squared_distance == nearest && (nearest == 0 || state.rows.totals[first.row] > 1)) {
+      votes[label] += closeness * closeness * state.rows.counts[first.row];
+    }
   }
 }
 
@@ -71,10 +85,11 @@ void AdaptivePool::classify(const Tile& tile) const {
   memory->terms.resize(trend.terms());
   memory->scores.resize(classes() * experts.size());
   for (std::size_t row = 0; row < tile.size(); ++row) {
-    space.blend(tile.points[row], memory->ranks[row], memory->blended[row]);
-    space.weigh(memory->blended[row], memory->points[row]);
+    std::copy_n(tile.points[row], memory->points.width, memory->points[row]);
     memory->queries[row] = memory->points[row];
   }
+  space.place(memory->points[0], tile.size(),
+              {memory->ranks[0], memory->blended[0], memory->points[0]});
   memory->local.search(sources, memory->queries, false);
 
   double* scores = memory->scores.data();

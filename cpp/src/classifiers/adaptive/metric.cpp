@@ -8,7 +8,6 @@
 namespace lpdcs {
 namespace {
 
-constexpr std::size_t kMostRows = 1000;
 constexpr int kSteps = 40;
 constexpr Eigen::Index kAnchors = 32;
 constexpr float kRate = 0.4F;
@@ -64,8 +63,6 @@ class Objective {
 
 std::vector<double> learn_feature_weights(const Matrix& points, std::span<const ClassIndex> labels,
                                           const Run& run) {
-  labels = labels.first(std::min(labels.size(), kMostRows));
-  if (labels.size() < 2) return std::vector<double>(points.width, 1.0);
   const auto width = static_cast<Eigen::Index>(points.width);
   Eigen::ArrayXf logs = Eigen::ArrayXf::Constant(width, std::log(4 / static_cast<float>(width)));
   Objective objective(points, labels);

@@ -1,6 +1,7 @@
 #include "classifiers/adaptive/rank_space.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 
 #include "core/checks.hpp"
@@ -16,16 +17,40 @@ constexpr double kHeaviest = 1e9;
 // Finer ranks than this would only push the tables out of the cache.
 constexpr double kRankStep = 1. / 64;
 
-double interpolate(const std::vector<double>& knots, const std::vector<double>& ranks, double x) {
+// The rank of x, given the last knot that is not above it.
+double interpolate(const std::vector<double>& knots, const std::vector<double>& ranks,
+                   std::size_t low, double x) {
   if (x <= knots.front()) return ranks.front();
   if (x >= knots.back()) return ranks.back();
-  // std::upper_bound would mispredict half of its branches.
-  std::size_t low = 0;
-  for (std::size_t span = knots.size() - 1; span > 1; span -= span / 2) {
-    low += (span / 2) * static_cast<std::size_t>(knots[low + (span / 2)] <= x);
-  }
   const double along = (x - knots[low]) / (knots[low + 1] - knots[low]);
   return ranks[low] + (along * (ranks[low + 1] - ranks[low]));
+}
+
+// Each step of a binary search waits for the last, so several rows search side by side.
+// std::upper_bound would also mispredict half of its branches.
+template <std::size_t kRows>
+void blend_rows(const RankSpace& space, const double* standardized, double* ranks,
+                double* blended) {
+  constexpr double kToUnitVariance = 2 * std::numbers::sqrt3;
+  const std::size_t width = space.weights.size();
+  for (std::size_t f = 0; f < width; ++f) {
+    const std::vector<double>& knots = space.knots[f];
+    std::array<double, kRows> scores{};
+    std::array<std::size_t, kRows> lows{};
+    for (std::size_t i = 0; i < kRows; ++i) {
+      scores[i] = std::clamp(standardized[(i * width) + f], -kFarthest, kFarthest);
+    }
+    for (std::size_t span = knots.size() - 1; span > 1; span -= span / 2) {
+      for (std::size_t i = 0; i < kRows; ++i) {
+        lows[i] += (span / 2) * static_cast<std::size_t>(knots[lows[i] + (span / 2)] <= scores[i]);
+      }
+    }
+    for (std::size_t i = 0; i < kRows; ++i) {
+      const double rank = interpolate(knots, space.ranks[f], lows[i], scores[i]);
+      ranks[(i * width) + f] = rank;
+      blended[(i * width) + f] = (scores[i] + ((rank - 0.5) * kToUnitVariance)) / 2;
+    }
+  }
 }
 
 void rank_column(std::span<double> column, std::vector<double>& knots, std::vector<double>& ranks) {
@@ -63,17 +88,19 @@ RankSpace RankSpace::from_sample(const Matrix& standardized, bool with_ranks, co
   return space;
 }
 
-void RankSpace::blend(const double* standardized, double* row_ranks, double* blended) const {
-  constexpr double kToUnitVariance = 2 * std::numbers::sqrt3;
-  for (std::size_t f = 0; f < weights.size(); ++f) {
-    const double score = std::clamp(standardized[f], -kFarthest, kFarthest);
-    row_ranks[f] = interpolate(knots[f], ranks[f], score);
-    blended[f] = (score + ((row_ranks[f] - 0.5) * kToUnitVariance)) / 2;
+void RankSpace::place(const double* standardized, std::size_t count, const Places& out) const {
+  constexpr std::size_t kTogether = 8;
+  const std::size_t width = weights.size();
+  for (std::size_t row = 0; row < count;) {
+    const std::size_t at = row * width;
+    const bool are_enough = row + kTogether <= count;
+    (are_enough ? blend_rows<kTogether> : blend_rows<1>)(*this, standardized + at, out.ranks + at,
+                                                         out.blended + at);
+    row += are_enough ? kTogether : 1;
   }
-}
-
-void RankSpace::weigh(const double* blended, double* point) const {
-  for (std::size_t f = 0; f < weights.size(); ++f) point[f] = blended[f] * weights[f];
+  for (std::size_t at = 0; at < count * width; at += width) {
+    for (std::size_t f = 0; f < width; ++f) out.points[at + f] = out.blended[at + f] * weights[f];
+  }
 }
 
 void RankSpace::check(std::size_t width) const {

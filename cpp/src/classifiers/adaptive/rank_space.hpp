@@ -17,9 +17,13 @@ struct RankSpace {
   // With all weights 1. Unless `with_ranks`, clipped z-scores stand in for them.
   static RankSpace from_sample(const Matrix& standardized, bool with_ranks, const Run& run);
 
-  // Writes a standardized row's ranks and its unweighted features.
-  void blend(const double* standardized, double* row_ranks, double* blended) const;
-  void weigh(const double* blended, double* point) const;
+  // What rows become. The last two may be where the standardized rows are.
+  struct Places {
+    double* ranks;
+    double* blended;  // The features before their weights.
+    double* points;
+  };
+  void place(const double* standardized, std::size_t count, const Places& out) const;
 
   void check(std::size_t width) const;
 };

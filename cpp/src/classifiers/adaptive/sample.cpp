@@ -1,6 +1,7 @@
 #include "classifiers/adaptive/sample.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "input/copies.hpp"
 
@@ -47,10 +48,12 @@ std::vector<std::int32_t> choose_sample(const Targets& targets, std::int64_t see
   }
   Random random(seed);
   std::vector<std::int32_t> rows = row_numbers(targets.of_row.size());
-  random.shuffle(rows);
+  std::size_t wanted = 0;
+  for (const std::size_t size : sizes) wanted += std::min(size, cap);
   std::vector<std::int32_t> sample;
   std::vector<std::size_t> taken(targets.classes);
-  for (const std::int32_t row : rows) {
+  for (std::size_t left = rows.size(); sample.size() < wanted; --left) {
+    const std::int32_t row = std::exchange(rows[random.below(left)], rows[left - 1]);
     if (taken[targets[row]]++ < cap) sample.push_back(row);
   }
   random.shuffle(sample);
