@@ -8,6 +8,7 @@ theme:
 
 nav:
   - Getting started: index.md
+  - Tables: tables.md
   - Choosing a classifier: choosing.md
   - Methods: methods.md
   - Pools: pools.md
@@ -17,7 +18,7 @@ nav:
   - Coming from DESlib: deslib.md
   - Embedding in C++: cpp.md
   - The model file: model-file.md
-  - Input and limits: limits.md
+  - Limits: limits.md
   - API reference: api.md
   - Benchmarks: benchmarks.md
   - Architecture: architecture.md
