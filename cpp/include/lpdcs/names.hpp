@@ -46,6 +46,7 @@ constexpr auto names_of(Voting /*tag*/) { return std::array{"hard", "soft"}; }
 constexpr auto names_of(Pick /*tag*/) { return std::array{"best", "diff", "random", "all"}; }
 constexpr auto names_of(Mode /*tag*/) { return std::array{"selection", "weighting", "hybrid"}; }
 constexpr auto names_of(Diversity /*tag*/) { return std::array{"DF", "Q", "ratio"}; }
+constexpr auto names_of(NaiveBayes /*tag*/) { return std::array{"multinomial", "gaussian"}; }
 constexpr auto names_of(Link /*tag*/) {
   return std::array{"none", "logistic", "one-vs-rest", "modified-huber"};
 }

@@ -44,6 +44,7 @@ enum class Voting : std::uint8_t { hard, soft };
 enum class Pick : std::uint8_t { best, diff, random, all };
 enum class Mode : std::uint8_t { selection, weighting, hybrid };
 enum class Diversity : std::uint8_t { double_fault, q_statistic, error_ratio };
+enum class NaiveBayes : std::uint8_t { multinomial, gaussian };
 enum class ExpertKind : std::uint8_t { centroid, ridge, trend };
 
 struct LocalPoolOptions {
@@ -112,6 +113,7 @@ struct SelectionOptions {
   double alpha = 0.9;
   std::int64_t Kp = 5;
   double Hc = 1.0;
+  NaiveBayes meta_classifier = NaiveBayes::multinomial;  ///< META-DES.Oracle has no choice.
 };
 
 /// Any of the five kinds of options above: the defaults, with `given` in their place. An unknown

@@ -74,6 +74,7 @@ void for_each_field(SelectionOptions& options, Visit&& visit) {
   visit("alpha", options.alpha);
   visit("Kp", options.Kp);
   visit("Hc", options.Hc);
+  visit("meta_classifier", options.meta_classifier);
 }
 
 // A C++ caller can cast any number to an enum.

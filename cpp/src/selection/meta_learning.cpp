@@ -20,9 +20,9 @@ constexpr std::size_t kMostStoredValues = 50'000'000;
 using RowList = std::vector<std::int32_t>;
 
 // Multinomial naive Bayes with add-one smoothing, as a linear function of the counts.
-class NaiveBayes {
+class BinnedBayes {
  public:
-  explicit NaiveBayes(std::size_t features) : totals_(Eigen::ArrayXXd::Ones(features, 2)) {}
+  explicit BinnedBayes(std::size_t features) : totals_(Eigen::ArrayXXd::Ones(features, 2)) {}
 
   void add(const Matrix& features, const double* is_right) {
     const Eigen::Map<const RowMajor> counts(features[0], totals_.rows(), features.width);
@@ -92,8 +92,8 @@ class Teacher {
              });
   }
 
-  NaiveBayes train(std::span<const std::int32_t> rows) const {
-    NaiveBayes model(shape_.features());
+  BinnedBayes train(std::span<const std::int32_t> rows) const {
+    BinnedBayes model(shape_.features());
     teach(rows, [&](Matrix& features, const double* is_right) {
       discretize(features.cells);
       model.add(features, is_right);
@@ -186,10 +186,10 @@ void write_examples(const Matrix& features, double* examples) {
   }
 }
 
-std::vector<double> learn_meta_classifier(const SelectionSet& set, const Supports& supports,
-                                          const SelectionOptions& options, const Run& run) {
+MetaClassifier learn_meta_classifier(const SelectionSet& set, const Supports& supports,
+                                     const SelectionOptions& options, const Run& run) {
   const MetaShape shape(set, supports, options);
-  if (set.size() == 1) return std::vector<double>(shape.features() + 1);
+  if (set.size() == 1) return {std::vector<double>(shape.features() + 1)};
   Random random(shape.is_oracle ? options.seed : 0);
   RowList rows = row_numbers(set.points.count);
   if (shape.is_oracle || rows.size() > kMostRows) random.shuffle(rows);
@@ -203,18 +203,25 @@ std::vector<double> learn_meta_classifier(const SelectionSet& set, const Support
                *run.host);
     return {};
   }
+  if (options.meta_classifier == NaiveBayes::gaussian && !shape.is_oracle) {
+    GaussianLearner learner(shape.features());
+    teacher.teach(
+        first_rows(contested, kMostRows),
+        [&](const Matrix& features, const double* is_right) { learner.add(features, is_right); });
+    return {{}, learner.model()};
+  }
   Mask mask(shape.features(), true);
   if (shape.is_oracle && contested.size() >= 2) {
     const std::size_t most = std::min(kMostSwarmRows, storable);
     const auto used = first_rows(contested, most);
-    const NaiveBayes model = teacher.train(used.first(used.size() / 2));
+    const BinnedBayes model = teacher.train(used.first(used.size() / 2));
     const OracleGap fitness(teacher, used.subspan(used.size() / 2));
     const OracleGap validation(teacher, first_rows(rows, most));
     mask = search_masks(
         mask.size(), [&](const Mask& tried) { return fitness(model.weights(tried)); },
         [&](const Mask& tried) { return validation(model.weights(tried)); }, random, run);
   }
-  return teacher.train(first_rows(contested, kMostRows)).weights(mask);
+  return {teacher.train(first_rows(contested, kMostRows)).weights(mask)};
 }
 
 }  // namespace lpdcs

@@ -1,7 +1,6 @@
 #include "selection/meta_rule.hpp"
 
 #include "core/numeric.hpp"
-#include "selection/meta_learning.hpp"
 
 namespace lpdcs {
 
@@ -14,21 +13,21 @@ void MetaRule::check_size(const SetShape& shape) const {
 }
 
 void MetaRule::learn(const SelectionSet& set, const Run& run) {
-  weights_ = learn_meta_classifier(set, supports, options(), run);
+  classifier_ = learn_meta_classifier(set, supports, options(), run);
 }
 
-Value MetaRule::learned() const { return Value::Fields{{"binned_weights", to_value(weights_)}}; }
+Value MetaRule::learned() const { return to_value(classifier_); }
 
 void MetaRule::restore_learned(const Value& learned) {
-  FieldReader reader("the meta-classifier", learned);
-  reader("binned_weights", weights_);
-  reader.finish();
+  classifier_ = from_value<MetaClassifier>("the meta-classifier", learned);
 }
 
 void MetaRule::check(const SelectionSet& set) const {
   Rule::check(set);
-  require(weights_.empty() ||
-              (weights_.size() == shape_for(set.size()).features() + 1 && within_limits(weights_)),
+  const auto& [weights, gaussian] = classifier_;
+  const std::size_t features = shape_for(set.size()).features();
+  require((weights.empty() || (weights.size() == features + 1 && within_limits(weights))) &&
+              (!gaussian || gaussian->fits(features)),
           "the meta-classifier does not fit the method");
 }
 
@@ -38,16 +37,21 @@ void MetaRule::reserve(const SelectionSet& set, RuleMemory& memory) const {
 
 void MetaRule::score(const Evidence& evidence, double* competences) const {
   Matrix& features = describe_members(evidence);
-  discretize(features.cells);
-  kernels().combine_rows(features[0], features.width, weights_.data(), features.count,
-                         features.width, competences);
-  for (std::size_t m = 0; m < features.width; ++m) {
-    competences[m] = sigmoid(competences[m] + weights_.back());
+  const auto& [weights, gaussian] = classifier_;
+  if (gaussian) {
+    gaussian->log_odds(features, competences);
+  } else {
+    discretize(features.cells);
+    kernels().combine_rows(features[0], features.width, weights.data(), features.count,
+                           features.width, competences);
   }
+  const double bias = gaussian ? 0 : weights.back();
+  for (std::size_t m = 0; m < features.width; ++m) competences[m] = sigmoid(competences[m] + bias);
 }
 
 std::size_t MetaRule::values_for_host(const SelectionSet& set, std::size_t /*k*/) const {
-  return weights_.empty() ? shape_for(set.size()).features() : 0;
+  const bool is_own = !classifier_.binned_weights.empty() || classifier_.gaussian;
+  return is_own ? 0 : shape_for(set.size()).features();
 }
 
 void MetaRule::score_in_host(std::span<const Evidence> queries, const Host* host,

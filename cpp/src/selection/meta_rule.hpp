@@ -1,6 +1,7 @@
 #pragma once
 
 #include "selection/meta_features.hpp"
+#include "selection/meta_learning.hpp"
 #include "selection/rule.hpp"
 
 namespace lpdcs {
@@ -27,8 +28,7 @@ class MetaRule final : public Rule {
   Value learned() const override;
   void restore_learned(const Value& learned) override;
 
-  // Naive Bayes, as a weight per binned meta-feature and a bias. Empty if the host scores.
-  std::vector<double> weights_;
+  MetaClassifier classifier_;
 };
 
 }  // namespace lpdcs

@@ -39,14 +39,20 @@ class METADES(MetaSelector):
 
     _: KW_ONLY
     meta_classifier: Any = param(
-        default=None,
-        doc="""A classifier with `predict_proba`, cloned and trained unless it is fitted. None is
-        multinomial naive Bayes on binned meta-features, inside the engine.""",
+        default=ENGINE,
+        doc="""Naive Bayes inside the engine: "gaussian", or "multinomial" on binned meta-features.
+        Or a classifier with `predict_proba`, cloned and trained unless it is fitted.""",
     )
+
+    def _options(self) -> dict[str, Any]:
+        options = super()._options()
+        if not isinstance(self.meta_classifier, str):
+            del options["meta_classifier"]
+        return options
 
     def _fit_callbacks(self, seed: int) -> Host:
         given = self.meta_classifier
-        if given is None:
+        if given is None or isinstance(given, str):
             return {}
         if not hasattr(given, "predict_proba"):
             raise TypeError(f"meta_classifier must have predict_proba, unlike {given!r}")
