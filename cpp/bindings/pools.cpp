@@ -19,6 +19,40 @@ void answer(const Pool& pool, py::handle values, py::array_t<ClassIndex, py::arr
   pool.answer(rows, all);
 }
 
+// What a pool needs to know of a model that is to be one of its members.
+py::tuple as_member(const Model& model) {
+  py::list columns;
+  for (const Column& column : model.columns()) {
+    py::list categories;
+    for (const std::string& text : column.categories) categories.append(to_text(text));
+    columns.append(py::make_tuple(name_of(column.kind), categories));
+  }
+  return py::make_tuple(py::bytes(model.to_bytes()), columns);
+}
+
+// Each row's distances, neighbors and competences. Those are NaN where no member was scored.
+py::tuple selection_arrays(py::handle self, py::handle values, py::handle settings) {
+  const auto& model = self.cast<const Model&>();
+  const Rows rows = to_rows(values);
+  const std::vector<Explanation> all =
+      Call(settings, self)([&](const Run& run) { return model.explain(rows, run); });
+  std::size_t k = 0;
+  for (const Explanation& why : all) k = std::max(k, why.neighbors.size());
+  const std::size_t members = model.member_count();
+  std::vector<double> distances(all.size() * k, NAN);
+  std::vector<std::int32_t> neighbors(all.size() * k, -1);
+  std::vector<double> competences(all.size() * members, NAN);
+  for (std::size_t row = 0; row < all.size(); ++row) {
+    std::ranges::copy(all[row].distances, distances.data() + (row * k));
+    std::ranges::copy(all[row].neighbors, neighbors.data() + (row * k));
+    std::ranges::transform(all[row].members, competences.data() + (row * members),
+                           &MemberReport::competence);
+  }
+  return py::make_tuple(to_array(distances.data(), {all.size(), k}),
+                        to_array(neighbors.data(), {all.size(), k}),
+                        to_array(competences.data(), {all.size(), members}));
+}
+
 py::dict pair_diversity(double both, double only_first, double only_second, double neither) {
   using namespace py::literals;
   const Agreement pair{both, only_first, only_second, neither};
@@ -57,6 +91,8 @@ void bind_pools(py::module_& module) {
       return train_sgh(rows, labels, pair, run);
     });
   });
+  module.def("as_member", as_member);
+  module.def("selection_arrays", selection_arrays);
   module.def("pair_diversity", pair_diversity);
 }
 

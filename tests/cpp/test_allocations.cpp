@@ -61,6 +61,7 @@ TEST(a_warm_query_allocates_nothing) {
       models.push_back(
           lpdcs::Model::load(std::string(LPDCS_FIXTURES "/version-1/") + name + ".lpdcs"));
     }
+    models.push_back(lpdcs::Model::load(LPDCS_FIXTURES "/forms/every-form.lpdcs"));
     Problem queries(100, 3, classes, 1);
     queries.values[0] = 9;  // Deep inside one class, so that the first query takes every short cut.
     for (const lpdcs::Model& model : models) {

@@ -12,7 +12,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import model_file
 from reference.model_file import resealed
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, KernelPCA
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.linear_model import LogisticRegression
@@ -123,8 +124,8 @@ def test_a_file_records_the_parameters_that_the_model_uses(path):
 @pytest.mark.parametrize(
     ("model", "culprit"),
     [
-        (lpdcs.OLA([LogisticRegression(), GaussianNB()]), r"member 1 \(GaussianNB\)"),
-        (lpdcs.OLA(make_pipeline(PCA(), RandomForestClassifier(2))), "step PCA"),
+        (lpdcs.OLA([LogisticRegression(), DummyClassifier()]), r"member 1 \(DummyClassifier\)"),
+        (lpdcs.OLA(make_pipeline(KernelPCA(2), RandomForestClassifier(2))), "step.*KernelPCA"),
         (lpdcs.OLA(space=PCA()), "its space"),
         (lpdcs.METADES(meta_classifier=GaussianNB()), "competence rule"),
         (CLASSIFIERS["CustomSelection"](), "competence rule"),

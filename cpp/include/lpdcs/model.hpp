@@ -69,6 +69,7 @@ class Model {
   ModelKind kind() const;
   Parameters parameters() const;  ///< The options that it was fitted with.
 
+  std::size_t member_count() const;  ///< Of the pool that it selects from, or zero.
   std::size_t class_count() const;
   const std::vector<Label>& classes() const;
   const Description& description() const;

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "lpdcs/forms.hpp"
 #include "lpdcs/host.hpp"
 #include "lpdcs/labels.hpp"
 #include "lpdcs/options.hpp"
@@ -53,10 +54,21 @@ struct HostMember {
   bool has_probabilities = false;
 };
 
-struct AverageMember;
-using Member = std::variant<LinearMember, TreeMember, AverageMember, HostMember>;
+/// Any other model, as chains of forms. `vote` and `probabilities` both go on from `scores`, and
+/// give one number for each of `classes`. The first of the largest votes wins.
+struct ChainMember {
+  std::vector<ClassIndex> classes;
+  form::Chain scores;
+  form::Chain vote;
+  form::Chain probabilities;
+  bool has_probabilities = false;
+};
 
-/// The mean probabilities of its parts. A part without probabilities casts a vote.
+struct AverageMember;
+using Member = std::variant<LinearMember, TreeMember, AverageMember, HostMember, ChainMember>;
+
+/// The mean probabilities of its parts. A part without probabilities casts a vote. The parts are
+/// linear members, trees and averages.
 struct AverageMember {
   std::vector<Member> parts;
 };

@@ -47,6 +47,7 @@ class Classifier {
 
   virtual TilePlan plan() const = 0;
   virtual void classify(const Tile& tile) const = 0;
+  virtual std::size_t member_count() const { return 0; }
   virtual std::vector<double> hardness() const { return {}; }
   virtual std::vector<double> feature_weights() const { return {}; }
 };

@@ -140,6 +140,7 @@ const std::vector<Column>& Model::columns() const { return data_->input.schema.c
 std::size_t Model::feature_count() const { return columns().size(); }
 ModelKind Model::kind() const { return data_->classifier->kind(); }
 Parameters Model::parameters() const { return data_->classifier->parameters(); }
+std::size_t Model::member_count() const { return data_->classifier->member_count(); }
 std::size_t Model::class_count() const { return data_->labels.size(); }
 const std::vector<Label>& Model::classes() const { return data_->labels; }
 const Description& Model::description() const { return data_->description; }

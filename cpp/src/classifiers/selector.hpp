@@ -24,6 +24,7 @@ class Selector final : public Classifier {
   const StoredRows& rows() const override { return set_; }
   std::string hosted_part() const override;
   void check_reads(const Schema& schema) const override;
+  std::size_t member_count() const override { return set_.members(); }
   TilePlan plan() const override;
   void classify(const Tile& tile) const override;
 

@@ -8,6 +8,7 @@ namespace lpdcs {
 
 struct Shelved {
   virtual ~Shelved() = default;
+  std::unique_ptr<Shelved> next;  // For a nested borrower.
 };
 
 // Each thread has one shelf, with a place for each kind of scratch.
@@ -23,8 +24,13 @@ void claim_thread_storage();
 template <class T>
 class Scratch {
  public:
-  Scratch() : home_(shelf(place())), held_(home_ ? std::move(home_) : std::make_unique<Box>()) {}
-  ~Scratch() { home_ = std::move(held_); }
+  Scratch() : home_(shelf(place())), held_(home_ ? std::move(home_) : std::make_unique<Box>()) {
+    home_ = std::move(held_->next);
+  }
+  ~Scratch() {
+    held_->next = std::move(home_);
+    home_ = std::move(held_);
+  }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
 

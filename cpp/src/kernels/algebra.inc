@@ -93,19 +93,32 @@ std::size_t mean_of_rows(const double* rows, std::size_t stride, const Word* cho
   return count;
 }
 
-void manhattan(const double* rows, std::size_t stride, const double* point, std::size_t count,
+template <bool Squared>
+void distances(const double* rows, std::size_t stride, const double* point, std::size_t count,
                std::size_t width, double* out) {
   in_blocks(width, [&](auto sums, std::size_t first) {
     for (std::size_t row = 0; row < count; ++row) {
       for (std::size_t v = 0; v * kDoubles < sums.kWidth; ++v) {
         const Doubles gap = load(rows + (row * stride) + first + (v * kDoubles)) - point[row];
-        sums.part[v] += Doubles(Words(gap) & (~Word{0} >> 1));
+        sums.part[v] += Squared ? gap * gap : Doubles(Words(gap) & (~Word{0} >> 1));
       }
     }
     for (std::size_t v = 0; v * kDoubles < sums.kWidth; ++v) {
       store(out + first + (v * kDoubles), sums.part[v]);
     }
   });
+}
+
+double long_dot(const double* first, const double* second, std::size_t count) {
+  Sums<kPadding / kDoubles> sums;
+  for (std::size_t at = 0; at < count; at += kPadding) {
+    for (std::size_t v = 0; v * kDoubles < kPadding; ++v) {
+      sums.part[v] += load(first + at + (v * kDoubles)) * load(second + at + (v * kDoubles));
+    }
+  }
+  double total = 0;
+  for (std::size_t i = 0; i < kPadding; ++i) total += sums.part[i / kDoubles][i % kDoubles];
+  return total;
 }
 
 // exp(-x) = 2^n exp(r) with |r| <= ln(2) / 2, where a Taylor series converges quickly.

@@ -33,11 +33,24 @@ namespace {
 #include "kernels/shortlist.inc"
 
 #include "kernels/search.inc"
+#include "kernels/trees.inc"
 
 }  // namespace
 
-const Kernels kKernels{
-    LPDCS_NAME(LPDCS_KERNEL), search, combine_rows, positive_side, mean_of_rows, manhattan, decay};
+const Kernels kKernels{LPDCS_NAME(LPDCS_KERNEL),
+                       search,
+                       combine_rows,
+                       positive_side,
+                       mean_of_rows,
+                       distances<false>,
+                       decay,
+                       distances<true>,
+                       long_dot,
+                       bin_column,
+                       bin_row,
+                       descend,
+                       descend_abreast,
+                       add_leaves};
 
 }  // namespace lpdcs::LPDCS_KERNEL
 

@@ -2,6 +2,7 @@
 // give bit-identical results. They see raw pointers only.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -78,6 +79,57 @@ struct SearchMemory {
 
 inline constexpr std::size_t kMaxQueries = 256;
 
+// Rows go down trees in blocks. Each column of a block is ranked among the values at which the
+// trees cut it, and the ranks are spread over planes of bytes. Plane p holds rank - p *
+// kPlaneRanks, clamped to [0, kPlaneRanks + 1], or kGapBin.
+inline constexpr std::size_t kBlockRows = 256;
+inline constexpr std::size_t kPlaneRanks = 253;
+inline constexpr std::uint8_t kGapBin = 255;
+
+inline constexpr std::size_t kCutsPerNode = 8;
+
+// A column's cuts form a complete search tree, level by level, filled up with infinities.
+struct CutColumn {
+  std::size_t column;
+  std::size_t first_cut;
+  std::size_t levels;
+  std::size_t first_plane;
+  std::size_t planes;
+};
+
+// One test in a tree's crown, its top 255 splits. A row that holds exit `from` moves on to exit
+// `to` if its bin lies in a range, which is when bin + shift, as a signed byte, is below `limit`.
+// A symmetric tree asks one question on each level, and has one step for it, which adds `to`.
+struct CrownStep {
+  std::uint32_t plane;
+  std::uint8_t shift;
+  std::int8_t limit;
+  std::uint8_t from;
+  std::uint8_t to;
+};
+
+inline constexpr std::size_t kTreesAbreast = 64;
+inline constexpr std::size_t kPlanesAbreast = 256;
+
+// A step of each of several trees.
+struct StepsAbreast {
+  std::array<std::uint8_t, kTreesAbreast> plane;
+  std::array<std::uint8_t, kTreesAbreast> shift;
+  std::array<std::int8_t, kTreesAbreast> limit;
+  std::array<std::uint8_t, kTreesAbreast> from;
+  std::array<std::uint8_t, kTreesAbreast> to;
+};
+
+template <class Step>
+struct Crown {
+  const Step* begin;
+  const Step* end;
+  bool is_symmetric;
+};
+
+// A table of leaves may be read this far, however few it has.
+inline constexpr std::size_t kLeafPadding = 64;
+
 struct Kernels {
   const char* name;
 
@@ -106,6 +158,35 @@ struct Kernels {
 
   // Replaces each x >= 0 by exp(-rate * x), to about 1e-15, or by zero below 1e-200.
   void (*decay)(double* values, std::size_t count, double rate);
+
+  // As `manhattan`, with squares.
+  void (*squared_distances)(const double* rows, std::size_t stride, const double* point,
+                            std::size_t count, std::size_t width, double* out);
+
+  // The sum of first[i] * second[i], by way of kPadding partial sums. `count` is a multiple of
+  // that.
+  double (*long_dot)(const double* first, const double* second, std::size_t count);
+
+  // Fills one column's planes from a block of rows, each `width` long.
+  void (*bin_column)(const CutColumn& column, const double* cuts, const double* rows,
+                     std::size_t width, std::size_t count, std::uint8_t* planes);
+
+  // The same for all columns of one row, whose planes are one byte each.
+  void (*bin_row)(const CutColumn* columns, std::size_t count, const double* cuts,
+                  const double* row, std::uint8_t* bins);
+
+  // Where each row leaves a crown. `exits` has room for a whole block.
+  void (*descend)(const Crown<CrownStep>& crown, const std::uint8_t* planes, std::size_t rows,
+                  std::uint8_t* exits);
+
+  // Where one row, with a bin for each plane, leaves kTreesAbreast crowns. Null where the
+  // instruction set cannot shuffle bytes.
+  void (*descend_abreast)(const Crown<StepsAbreast>& crowns, const std::uint8_t* bins,
+                          std::size_t planes, std::uint8_t* exits);
+
+  // sums[r] += leaves[exits[r]], perhaps rounded to float, for `rows` rounded up to kPadding.
+  void (*add_leaves)(const double* leaves, std::size_t leaf_count, const std::uint8_t* exits,
+                     std::size_t rows, bool rounds, double* sums);
 };
 
 const Kernels& kernels();

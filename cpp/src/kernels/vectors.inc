@@ -31,6 +31,10 @@ inline void store(float* to, Doubles values) {
   std::memcpy(to, &narrow, sizeof narrow);
 }
 
+inline Doubles rounded_to_float(Doubles values) {
+  return __builtin_convertvector(__builtin_convertvector(values, HalfFloats), Doubles);
+}
+
 inline Floats splat(float value) { return value - Floats{}; }
 inline Doubles splat(double value) { return value - Doubles{}; }
 

@@ -1,9 +1,7 @@
 #include "pools/members.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <utility>
 
 #include "core/checks.hpp"
 #include "core/numeric.hpp"
@@ -56,25 +54,16 @@ double squash(Link link, double score) {
   return link == Link::modified_huber ? (std::clamp(score, -1.0, 1.0) + 1) / 2 : sigmoid(score);
 }
 
-// Arithmetic in place of a branch that the processor could only guess.
-const TreeNode* child_of(const TreeNode* node, const TreeNode* nodes, const double* row) {
-  const int goes_left = static_cast<float>(row[node->feature]) <= node->threshold ? -1 : 0;
-  return nodes + (node->right ^ ((node->left ^ node->right) & goes_left));
-}
-
 const TreeNode& leaf_of(const TreeMember& tree, const double* row) {
-  const TreeNode* const nodes = tree.nodes.data();
-  const TreeNode* node = nodes;
-  while (node->feature >= 0) {
-    if (!std::isnan(row[node->feature])) {
-      node = child_of(node, nodes, row);
-    } else if (!tree.gaps_go_left.empty()) {
-      node = nodes + (tree.gaps_go_left[node - nodes] != 0 ? node->left : node->right);
-    } else {
-      throw UnreadableGap(node->feature);
-    }
+  for (std::int32_t at = 0;;) {
+    const TreeNode& node = tree.nodes[at];
+    if (node.feature < 0) return node;
+    const double value = row[node.feature];
+    if (std::isnan(value) && tree.gaps_go_left.empty()) throw UnreadableGap(node.feature);
+    const bool goes_left = std::isnan(value) ? tree.gaps_go_left[at] != 0
+                                             : static_cast<float>(value) <= node.threshold;
+    at = goes_left ? node.left : node.right;
   }
-  return *node;
 }
 
 // A member that was trained on some columns has no weight on the others, and ignores their gaps.
@@ -112,6 +101,10 @@ void prepare_member(Member& member, std::size_t features, std::size_t classes, i
                      prepare_member(part, features, classes, depth + 1);
                    }
                  },
+                 [&](ChainMember& chain) {
+                   require(depth == 0, "an average cannot hold a chain member");
+                   check_classes(chain.classes, classes);
+                 },
                  [&](HostMember&) { require(depth == 0, "an average cannot hold a host member"); },
              },
              member);
@@ -120,6 +113,7 @@ void prepare_member(Member& member, std::size_t features, std::size_t classes, i
 bool has_probabilities(const Member& member) {
   if (const auto* linear = std::get_if<LinearMember>(&member)) return linear->link != Link::none;
   if (const auto* hosted = std::get_if<HostMember>(&member)) return hosted->has_probabilities;
+  if (const auto* chain = std::get_if<ChainMember>(&member)) return chain->has_probabilities;
   return true;
 }
 
@@ -162,27 +156,6 @@ ClassIndex answer_scores(const LinearMember& member, double* scores,
     for (std::size_t i = 0; i < count; ++i) probabilities[member.classes[i]] += shares[i];
   }
   return label;
-}
-
-void answer_walks(std::span<TreeWalk> walks) {
-  // One step of every unfinished walk at a time, so that their loads overlap.
-  std::array<TreeWalk*, kWalksTogether> going{};
-  std::size_t count = 0;
-  for (TreeWalk& walk : walks) {
-    walk.node = walk.nodes = walk.tree->nodes.data();
-    going[count] = &walk;
-    count += walk.node->feature >= 0 ? 1 : 0;
-  }
-  while (count != 0) {
-    for (TreeWalk* walk : std::span(going).first(std::exchange(count, 0))) {
-      walk->node = child_of(walk->node, walk->nodes, walk->row);
-      going[count] = walk;
-      count += walk->node->feature >= 0 ? 1 : 0;
-    }
-  }
-  for (const TreeWalk& walk : walks) {
-    *walk.label = answer_leaf(*walk.tree, *walk.node, walk.probabilities);
-  }
 }
 
 ClassIndex answer_row(const Member& member, std::span<const double> row, std::size_t classes,

@@ -4,6 +4,8 @@
 #include <span>
 
 #include "core/fields.hpp"
+#include "forms/fields.hpp"
+#include "forms/stage.hpp"
 #include "lpdcs/pool.hpp"
 
 namespace lpdcs {
@@ -15,9 +17,8 @@ struct Overloaded : Cases... {
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
-inline constexpr int kMaxNesting = 8;
-
-// Throws unless the member is safe to evaluate. Notes each leaf's label in its `right`.
+// Throws unless the member is safe to evaluate; a ChainRunner checks the forms of a ChainMember.
+// Notes each leaf's label in its `right`.
 void prepare_member(Member& member, std::size_t features, std::size_t classes, int depth = 0);
 
 bool has_probabilities(const Member& member);
@@ -36,21 +37,6 @@ ClassIndex answer_scores(const LinearMember& member, double* scores,
                          std::span<double> probabilities);
 ClassIndex answer_row(const Member& member, std::span<const double> row, std::size_t classes,
                       std::span<double> probabilities, double* scratch);
-
-// One row's way down one tree, and where its answer goes.
-struct TreeWalk {
-  const TreeMember* tree;
-  const double* row;
-  ClassIndex* label;
-  std::span<double> probabilities;
-  const TreeNode* nodes;
-  const TreeNode* node;
-};
-
-inline constexpr std::size_t kWalksTogether = 128;
-
-// As answer_row, for up to kWalksTogether walks on rows with no gaps.
-void answer_walks(std::span<TreeWalk> walks);
 
 // The doubles of scratch that answer_row needs.
 constexpr std::size_t member_scratch(std::size_t classes) { return (kMaxNesting + 1) * classes; }
@@ -72,6 +58,16 @@ inline const char* kind_name(const AverageMember& /*tag*/) { return "average"; }
 template <class Visit>
 void for_each_field(AverageMember& member, Visit&& visit) {
   visit("parts", member.parts);
+}
+
+inline const char* kind_name(const ChainMember& /*tag*/) { return "chain"; }
+template <class Visit>
+void for_each_field(ChainMember& member, Visit&& visit) {
+  visit("classes", member.classes);
+  visit("scores", member.scores);
+  visit("vote", member.vote);
+  visit("probabilities", member.probabilities);
+  visit("has_probabilities", member.has_probabilities);
 }
 
 inline const char* kind_name(const HostMember& /*tag*/) { return "host"; }

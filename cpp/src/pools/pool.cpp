@@ -12,7 +12,7 @@ Pool pool_of(PoolState state) { return Pool(std::make_shared<PoolEngine>(std::mo
 }  // namespace
 
 Pool::Pool(std::vector<Member> members, std::size_t features, Classes classes)
-    : Pool(pool_of({std::move(classes), features, Schema(), std::move(members)})) {}
+    : Pool(pool_of({std::move(classes), features, Schema(), {}, std::move(members)})) {}
 
 Pool::Pool(const Value& state) : Pool(pool_of(from_value<PoolState>("the pool", state))) {}
 
@@ -34,7 +34,7 @@ void Pool::answer(const Rows& rows, const Answers& answers) const {
 }
 
 Pool pool_behind(Schema schema, Encoding encoding, std::vector<Member> members, Classes classes) {
-  PoolState state{std::move(classes), schema.width(), std::move(schema), std::move(members)};
+  PoolState state{std::move(classes), schema.width(), std::move(schema), {}, std::move(members)};
   state.encodings.push_back(std::move(encoding));
   state.inputs.assign(state.members.size(), 1);
   return pool_of(std::move(state));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <utility>
 
 #include "core/input.hpp"
@@ -19,12 +20,33 @@ std::span<double> cleared(double* probabilities, std::size_t entry, std::size_t 
   return own;
 }
 
+std::size_t checked_width(std::size_t columns) {
+  check_shape(1, columns);
+  return columns;
+}
+
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
+// Says whose refusal it is.
+template <class Ask, class... Who>
+void in_the_name_of(const Ask& ask, const Who&... who) {
+  try {
+    ask();
+  } catch (const std::invalid_argument& error) {
+    refuse(who..., " refuses a row: ", error.what());
+  }
+}
+
 }  // namespace
 
 struct PoolEngine::Memory {
+  Matrix stepped;
   Matrix features;
   Buffer<double> scores;
-  std::array<TreeWalk, kWalksTogether> walks;
+  std::array<std::uint64_t, 64> warmed{};  // The serial numbers of some pools.
 };
 
 void check_pool_size(std::size_t members, std::size_t classes) {
@@ -36,38 +58,54 @@ void check_pool_size(std::size_t members, std::size_t classes) {
 }
 
 PoolEngine::PoolEngine(PoolState state)
-    : state_(std::move(state)), groups_(state_.encodings.size() + 1) {
+    : state_(std::move(state)),
+      steps_(state_.steps, checked_width(state_.columns)),
+      groups_(state_.encodings.size() + 1),
+      serial_(next_serial()) {
   check_pool_size(size(), class_count());
-  check_shape(1, state_.columns);
   require((state_.schema.width() == 0 || state_.schema.width() == state_.columns) &&
               (state_.inputs.empty() || state_.inputs.size() == size()) &&
               all_below(state_.inputs, groups_.size()),
           "the members' inputs do not fit the pool");
-  widest_ = groups_[0].width = state_.columns;
+  widest_ = groups_[0].width = steps_.outputs();
   for (std::size_t input = 1; input < groups_.size(); ++input) {
     const Encoding& encoding = state_.encodings[input - 1];
-    require(encoding.encoders().size() == state_.columns && encoding.width() != 0,
+    require(encoding.encoders().size() == steps_.outputs() && encoding.width() != 0,
             "an encoding does not fit the pool");
     groups_[input].width = encoding.width();
     widest_ = std::max(widest_, encoding.width());
   }
+  group_members();
+  for (Group& group : groups_) stack_weights(group);
+}
+
+void PoolEngine::group_members() {
+  std::vector<std::vector<std::size_t>> trees(groups_.size());
   for (std::size_t m = 0; m < size(); ++m) {
     Member& member = state_.members[m];
-    Group& group = groups_[state_.inputs.empty() ? 0 : state_.inputs[m]];
+    const std::size_t input = state_.inputs.empty() ? 0 : state_.inputs[m];
+    Group& group = groups_[input];
     prepare_member(member, group.width, class_count());
     if (!first_label_only_ && !has_probabilities(member)) first_label_only_ = m;
-    if (std::holds_alternative<LinearMember>(member)) {
-      group.linear.push_back(m);
-      continue;
-    }
-    is_all_linear_ = false;
-    if (!std::holds_alternative<HostMember>(member)) {
-      group.branching.push_back(m);
-    } else if (!first_hosted_) {
-      first_hosted_ = m;
-    }
+    is_all_linear_ = is_all_linear_ && std::holds_alternative<LinearMember>(member);
+    group.is_empty = group.is_empty && std::holds_alternative<HostMember>(member);
+    std::visit(
+        Overloaded{
+            [&](const LinearMember&) { group.linear.push_back(m); },
+            [&](const TreeMember& tree) {
+              trees[input].push_back(m);
+              if (tree.gaps_go_left.empty()) group.gapless_trees.push_back(m);
+            },
+            [&](const AverageMember&) { group.averages.push_back(m); },
+            [&](const ChainMember& chain) { group.chains.emplace_back(chain, m, group.width); },
+            [&](const HostMember&) { first_hosted_ = first_hosted_.value_or(m); },
+        },
+        std::as_const(member));
   }
-  for (Group& group : groups_) stack_weights(group);
+  for (std::size_t input = 0; input < groups_.size(); ++input) {
+    if (trees[input].empty()) continue;
+    groups_[input].trees.emplace(state_.members, std::move(trees[input]), groups_[input].width);
+  }
 }
 
 void PoolEngine::stack_weights(Group& group) const {
@@ -92,7 +130,7 @@ void PoolEngine::stack_weights(Group& group) const {
 }
 
 void PoolEngine::check_reads(const Schema& schema) const {
-  if (state_.schema.width() != 0 || (groups_[0].linear.empty() && groups_[0].branching.empty())) {
+  if (state_.schema.width() != 0 || (groups_[0].is_empty && state_.steps.empty())) {
     return;
   }
   for (std::size_t place = 0; place < schema.width(); ++place) {
@@ -103,22 +141,27 @@ void PoolEngine::check_reads(const Schema& schema) const {
 }
 
 std::size_t PoolEngine::rows_per_ask(std::size_t other_cells, bool calls_host) const {
-  const std::size_t cells = other_cells + widest_ + size();
+  const std::size_t cells = other_cells + std::max(widest_, state_.columns) + size();
   // A call to the host costs as much as thousands of rows do here.
   constexpr std::size_t kHostFactor = 16;
   return calls_host ? rows_per_step(divide_up(cells, kHostFactor), kHostFactor * kMaxQueries)
                     : rows_per_step(cells, kMaxQueries);
 }
 
-// The fast paths know nothing of gaps, so the rows that have one are answered first.
-void PoolEngine::ask_about_gaps(const Question& question, const Answers& answers,
-                                Memory& memory) const {
+std::string PoolEngine::describe_input(const Question& question, std::size_t column) const {
+  if (!state_.steps.empty()) return "what the pool's steps give";
+  return describe_column(question.schema.columns()[column].name, column);
+}
+
+// These members' fast paths know nothing of gaps, so the rows that have one are answered first.
+void PoolEngine::ask_about_gaps(const Question& question, const double* rows,
+                                const Answers& answers, Memory& memory) const {
   const Group& group = groups_[0];
-  if (within_limits({question.codes, answers.rows * group.width})) return;
+  if (within_limits({rows, answers.rows * group.width})) return;
   for (std::size_t row = 0; row < answers.rows; ++row) {
-    const std::span<const double> codes(question.codes + (row * group.width), group.width);
+    const std::span<const double> codes(rows + (row * group.width), group.width);
     if (within_limits(codes)) continue;
-    for (const auto* members : {&group.linear, &group.branching}) {
+    for (const auto* members : {&group.linear, &group.gapless_trees, &group.averages}) {
       for (const std::size_t m : *members) {
         const std::size_t entry = (row * size()) + m;
         if (answers.labels[entry] != kWanted) continue;
@@ -127,8 +170,7 @@ void PoolEngine::ask_about_gaps(const Question& question, const Answers& answers
                                              cleared(answers.probabilities, entry, answers.classes),
                                              memory.scores.data());
         } catch (const UnreadableGap& gap) {
-          refuse(describe_column(question.schema.columns()[gap.column].name, gap.column),
-                 " has a gap (NaN), which member ", m,
+          refuse(describe_input(question, gap.column), " has a gap (NaN), which member ", m,
                  " cannot read. Fill it in, or give the member an imputer");
         }
       }
@@ -165,44 +207,47 @@ void PoolEngine::ask_linear(const Group& group, const double* rows, const Answer
 }
 
 // One member at a time keeps its nodes in cache.
-void PoolEngine::ask_branching(const Group& group, const double* rows, const Answers& answers,
-                               Memory& memory) const {
-  std::size_t walks = 0;
-  for (const std::size_t m : group.branching) {
-    const Member& member = state_.members[m];
-    const auto* tree = std::get_if<TreeMember>(&member);
+void PoolEngine::ask_averages(const Group& group, const double* rows, const Answers& answers,
+                              Memory& memory) const {
+  for (const std::size_t m : group.averages) {
     for (std::size_t row = 0; row < answers.rows; ++row) {
       const std::size_t entry = (row * size()) + m;
       if (answers.labels[entry] != kWanted) continue;
-      const std::span<const double> own(rows + (row * group.width), group.width);
-      const std::span<double> shares = cleared(answers.probabilities, entry, answers.classes);
-      if (tree == nullptr) {
-        answers.labels[entry] =
-            answer_row(member, own, answers.classes, shares, memory.scores.data());
-        continue;
-      }
-      memory.walks[walks++] = {tree, own.data(), &answers.labels[entry], shares};
-      if (walks == kWalksTogether) answer_walks({memory.walks.data(), std::exchange(walks, 0)});
+      answers.labels[entry] =
+          answer_row(state_.members[m], {rows + (row * group.width), group.width}, answers.classes,
+                     cleared(answers.probabilities, entry, answers.classes), memory.scores.data());
     }
   }
-  if (walks != 0) answer_walks({memory.walks.data(), walks});
 }
 
 void PoolEngine::ask_own(const Question& question, const Answers& answers) const {
   const Scratch<Memory> memory;
+  const bool is_cold =
+      answers.rows == 1 &&
+      std::exchange(memory->warmed[serial_ % memory->warmed.size()], serial_) != serial_;
+  const double* codes = question.codes;
+  if (!state_.steps.empty()) {
+    in_the_name_of([&] { steps_.run(codes, answers.rows, memory->stepped); }, "a step of the pool");
+    codes = memory->stepped[0];
+  }
   for (std::size_t input = 0; input < groups_.size(); ++input) {
     const Group& group = groups_[input];
-    if (group.linear.empty() && group.branching.empty()) continue;
+    if (group.is_empty) continue;
     memory->scores.resize(std::max(group.weights.width, member_scratch(answers.classes)));
-    const double* rows = question.codes;
+    const double* rows = codes;
     if (input == 0) {
-      ask_about_gaps(question, answers, *memory);
+      ask_about_gaps(question, rows, answers, *memory);
     } else {
       rows = state_.encodings[input - 1].apply(rows, answers.rows, memory->features);
       if (question.correct) question.correct(input - 1, memory->features);
     }
     if (!group.linear.empty()) ask_linear(group, rows, answers, *memory);
-    ask_branching(group, rows, answers, *memory);
+    if (group.trees) group.trees->ask(rows, answers);
+    ask_averages(group, rows, answers, *memory);
+    for (const ChainRunner& chain : group.chains) {
+      if (is_cold) chain.warm(rows);
+      in_the_name_of([&] { chain.ask(rows, answers); }, "member ", chain.place());
+    }
   }
 }
 

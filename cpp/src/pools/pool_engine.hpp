@@ -7,14 +7,17 @@
 #include "input/encoding.hpp"
 #include "input/schema.hpp"
 #include "lpdcs/host.hpp"
+#include "pools/chain_member.hpp"
 #include "pools/members.hpp"
+#include "pools/tree_members.hpp"
 
 namespace lpdcs {
 
 struct PoolState {
   Classes classes;
   std::size_t columns = 0;
-  Schema schema;  // Empty if the members take any numbers, and once the pool is in a model.
+  Schema schema;      // Empty if the members take any numbers, and once the pool is in a model.
+  form::Chain steps;  // What the codes pass through before anything else reads them.
   std::vector<Member> members;
   std::vector<Encoding> encodings;
   // Per member, what it reads: 0 for the codes, or 1 + the place of an encoding. Empty for all 0.
@@ -26,6 +29,7 @@ void for_each_field(PoolState& state, Visit&& visit) {
   visit("classes", state.classes);
   visit("columns", state.columns);
   visit("schema", state.schema);
+  visit("steps", state.steps);
   visit("members", state.members);
   visit("encodings", state.encodings);
   visit("inputs", state.inputs);
@@ -45,6 +49,8 @@ struct Question {
 class PoolEngine {
  public:
   explicit PoolEngine(PoolState state);
+  PoolEngine(const PoolEngine&) = delete;
+  PoolEngine& operator=(const PoolEngine&) = delete;
 
   const PoolState& state() const { return state_; }
   std::size_t size() const { return state_.members.size(); }
@@ -72,7 +78,11 @@ class PoolEngine {
   struct Group {
     std::size_t width = 0;
     std::vector<std::size_t> linear;
-    std::vector<std::size_t> branching;
+    std::vector<std::size_t> averages;
+    std::vector<std::size_t> gapless_trees;
+    std::optional<TreeMembers> trees;
+    std::vector<ChainRunner> chains;
+    bool is_empty = true;
     Matrix weights;  // Feature-major: a column for each score of each linear member.
     // When all of the pool's members are planes between the same two classes, the score above
     // which each says the second.
@@ -81,14 +91,19 @@ class PoolEngine {
   struct Memory;
 
   void stack_weights(Group& group) const;
-  void ask_about_gaps(const Question& question, const Answers& answers, Memory& memory) const;
+  void group_members();
+  std::string describe_input(const Question& question, std::size_t column) const;
+  void ask_about_gaps(const Question& question, const double* rows, const Answers& answers,
+                      Memory& memory) const;
   void ask_linear(const Group& group, const double* rows, const Answers& answers,
                   Memory& memory) const;
-  void ask_branching(const Group& group, const double* rows, const Answers& answers,
-                     Memory& memory) const;
+  void ask_averages(const Group& group, const double* rows, const Answers& answers,
+                    Memory& memory) const;
 
   PoolState state_;
+  Program steps_;
   std::vector<Group> groups_;  // By input.
+  std::uint64_t serial_;
   std::size_t widest_ = 0;
   bool is_all_linear_ = true;
   std::optional<std::size_t> first_hosted_;

@@ -1,6 +1,5 @@
 // A tree as a record of arrays, in the layout that scikit-learn's trees have too.
-#include <cmath>
-
+#include "forms/forest.hpp"
 #include "pools/members.hpp"
 
 namespace lpdcs {
@@ -25,12 +24,6 @@ void for_each_field(TreeArrays& tree, Visit&& visit) {
   visit("right", tree.right);
   visit("gaps_go_left", tree.gaps_go_left);
   visit("probabilities", tree.probabilities);
-}
-
-// A float is at most `threshold` exactly when it is at most this.
-float round_down(double threshold) {
-  const auto nearest = static_cast<float>(threshold);
-  return nearest > threshold ? std::nextafter(nearest, -HUGE_VALF) : nearest;
 }
 
 }  // namespace

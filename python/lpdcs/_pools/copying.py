@@ -1,103 +1,162 @@
-"""The engine's records of scikit-learn's linear models, trees, forests and Bagging."""
+"""A fitted pool as the engine's record of it."""
 
-from dataclasses import replace
-from functools import cache
-from inspect import getattr_static
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
+from .. import _core
+from .._labels import name_classes
+from .._tables import Table
 from .._types import Array
 from .native import LinearMember
-from .unpacking import Member, has_categories, members_of
+from .readers import Chain, Column, Columns, NotCopyableError, read_member, read_steps, reader_of
+from .readers.models import linear, linear_link, linear_weights
+from .readers.trees import is_bare_tree
+from .unpacking import Member
 
-Copy = dict[str, Any]
-
-_ANSWERING = ("predict", "predict_proba", "decision_function")
-
-
-@cache
-def _copyable_classes() -> dict[type, str]:
-    from sklearn import discriminant_analysis, ensemble, linear_model, svm, tree
-
-    linear = [
-        linear_model.LogisticRegression,
-        linear_model.Perceptron,
-        linear_model.RidgeClassifier,
-        linear_model.RidgeClassifierCV,
-        linear_model.SGDClassifier,
-        discriminant_analysis.LinearDiscriminantAnalysis,
-        svm.LinearSVC,
-    ]
-    if hasattr(linear_model, "PassiveAggressiveClassifier"):  # Deprecated since scikit-learn 1.8.
-        linear.append(linear_model.PassiveAggressiveClassifier)
-    averages = [
-        ensemble.RandomForestClassifier,
-        ensemble.ExtraTreesClassifier,
-        ensemble.BaggingClassifier,
-    ]
-    return {
-        tree.DecisionTreeClassifier: "tree",
-        **dict.fromkeys(linear, "linear"),
-        **dict.fromkeys(averages, "average"),
-    }
-
-
-@cache
-def _kind_of(cls: type) -> str | None:
-    """None unless the class answers with the very methods of one that we can copy."""
-    if cls is LinearMember:
-        return "linear"
-    for base, kind in _copyable_classes().items():
-        if issubclass(cls, base) and all(
-            getattr_static(cls, name, None) is getattr_static(base, name, None)
-            for name in _ANSWERING
-        ):
-            return kind
-    return None
+Record = dict[str, Any]
+_Result = TypeVar("_Result")
 
 
 def is_copyable(member: Member) -> bool:
+    """Whether it is of a kind that has a reader, which may still decline."""
     estimator = member.estimator
-    is_stock = _kind_of(estimator.__class__) and vars(estimator).keys().isdisjoint(_ANSWERING)
-    return bool(is_stock) and not has_categories(estimator)
+    return isinstance(estimator, LinearMember) or reader_of("model", estimator) is not None
 
 
-def _link(model: Any) -> tuple[str, float]:
-    """How scores become probabilities, and a factor that they take first."""
-    if not hasattr(model, "predict_proba"):
-        return "none", 1
-    loss = getattr(model, "loss", None)
-    if loss is not None:
-        return "modified-huber" if loss == "modified_huber" else "one-vs-rest", 1
-    # scikit-learn before 1.8 chose among schemes with `multi_class` and the solver.
-    scheme = getattr(model, "multi_class", None)
-    if scheme == "ovr" or getattr(model, "solver", None) == "liblinear":
-        return "one-vs-rest", 1
-    return "logistic", 2 if scheme == "multinomial" and len(model.classes_) == 2 else 1
+def hosted(member: Member) -> Record:
+    return {"kind": "host", "has_probabilities": hasattr(member.estimator, "predict_proba")}
 
 
-def _copy_linear(member: Member, own: Array, width: int) -> Copy:
+def _attempt(read: Callable[[], _Result]) -> _Result:
+    """Readers rely on other libraries' private attributes, which any release may change."""
+    try:
+        return read()
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise NotCopyableError(f"reading it failed with {error!r}") from error
+
+
+class Copier:
+    """Copies members for rows like those of `table`, which first pass through `steps`.
+
+    Raises `NotCopyableError` if the steps cannot be copied.
+    """
+
+    def __init__(
+        self, table: Table, steps: list[Any], members: Sequence[Member], classes: Array
+    ) -> None:
+        self._members, self._classes = members, classes
+        # Our own pools' members read categories by their positions in a list of their own.
+        ours = [own["schema"] for member in members if (own := _input_of(member))]
+        self._their_schema = ours[0] if ours and not steps else None
+        self._columns = _columns_of(table, self._their_schema)
+        self._steps: Chain
+        self._seen: Columns
+        self._steps, self._seen = _attempt(lambda: read_steps(steps, self._columns))
+        self._sees_numbers = all(column.holds_numbers for column in self._seen)
+
+    def copy(self, member: Member) -> Record:
+        """Raises `NotCopyableError` if it cannot be copied."""
+        return _attempt(lambda: self._copy(member))
+
+    def pool(self, copies: Sequence[Record], places: Collection[int] | None = None) -> Record:
+        """The pool of these copies, one for each member; or of those at `places` alone."""
+        chosen = range(len(copies)) if places is None else places
+        numbers: dict[int, int] = {}
+        inputs, encodings = [], []
+        for at in chosen:
+            reads = _input_of(self._members[at]) if copies[at]["kind"] != "host" else None
+            if reads and id(reads) not in numbers:
+                encodings += reads["encodings"]
+                numbers[id(reads)] = len(encodings)
+            inputs.append(numbers.get(id(reads), 0))
+        record = {
+            "classes": name_classes(self._classes),
+            "columns": len(self._columns),
+            "members": [copies[at] for at in chosen],
+            "inputs": inputs,
+            "encodings": encodings,
+        }
+        if all(copies[at]["kind"] == "host" for at in chosen):
+            return record
+        return record | {"steps": self._steps, "schema": self._schema()}
+
+    def _schema(self) -> list[Record]:
+        """Ask for it last: readers add the categories that their models know."""
+        if self._their_schema is None and all(column.holds_numbers for column in self._columns):
+            return []
+        names = [own["name"] for own in self._their_schema or []] or [""] * len(self._columns)
+        return [
+            {"name": name, "kind": column.kind, "categories": list(column.codes)}
+            for name, column in zip(names, self._columns, strict=True)
+        ]
+
+    def _copy(self, member: Member) -> Record:
+        model, labels = member.estimator, member.classes()
+        if labels is None or not is_copyable(member):
+            raise NotCopyableError(f"the engine has no form for {type(model).__name__}")
+        own = self._classes.searchsorted(labels)
+        if isinstance(model, LinearMember):
+            self._check_input(member)
+            return model.record(own)
+        # The engine answers for all of these at once.
+        if self._sees_numbers and reader_of("model", model) is linear:
+            return _linear(member, len(self._seen)) | {"classes": own}
+        if self._sees_numbers and is_bare_tree(model):
+            return _tree(member) | {"classes": own}
+        copy = read_member(member, self._seen)
+        return {
+            "kind": "chain",
+            "classes": own,
+            "scores": copy.scores,
+            "vote": copy.vote,
+            "probabilities": copy.probabilities or [],
+            "has_probabilities": hasattr(model, "predict_proba"),
+        }
+
+    def _check_input(self, member: Member) -> None:
+        reads = _input_of(member)
+        if reads and self._their_schema is not None:
+            fits = reads["schema"] is self._their_schema or reads["schema"] == self._their_schema
+        else:
+            kinds = {column["kind"] for column in reads["schema"]} if reads else set()
+            fits = self._sees_numbers and kinds <= {"number", "code"}
+        if not fits or member.columns is not None:
+            raise NotCopyableError("it reads other columns than the rest of the pool")
+
+
+def _input_of(member: Member) -> Record | None:
+    return member.estimator.input if isinstance(member.estimator, LinearMember) else None
+
+
+def _columns_of(table: Table, schema: list[Record] | None) -> list[Column]:
+    described = schema or [{"kind": kind, "categories": []} for kind in _core.kinds_of(table)]
+    categorical = set(table.categorical)
+    return [
+        Column(
+            table.names[at] if table.names else at,
+            own["kind"],
+            {text: code for code, text in enumerate(own["categories"])},
+            at in categorical,
+        )
+        for at, own in enumerate(described)
+    ]
+
+
+def _linear(member: Member, width: int) -> Record:
     model = member.estimator
-    weights = np.atleast_2d(
-        model.coef_.toarray() if hasattr(model.coef_, "toarray") else model.coef_
-    )
+    weights = linear_weights(model)
     biases = np.zeros(len(weights)) + model.intercept_
     if member.columns is not None:
         # A column drawn twice counts twice.
         subset, weights = weights, np.zeros((len(weights), width))
         np.add.at(weights.T, member.columns, subset.T)
-    link, factor = _link(model)
-    return {
-        "kind": "linear",
-        "classes": own,
-        "weights": factor * weights,
-        "biases": factor * biases,
-        "link": link,
-    }
+    link, factor = linear_link(model)
+    return {"kind": "linear", "weights": factor * weights, "biases": factor * biases, "link": link}
 
 
-def _copy_tree(member: Member, own: Array) -> Copy:
+def _tree(member: Member) -> Record:
     tree = member.estimator.tree_
     feature = tree.feature
     if member.columns is not None:
@@ -105,7 +164,6 @@ def _copy_tree(member: Member, own: Array) -> Copy:
     left = tree.children_left
     return {
         "kind": "tree",
-        "classes": own,
         "features": feature,
         "thresholds": tree.threshold,
         "left": left,
@@ -113,33 +171,3 @@ def _copy_tree(member: Member, own: Array) -> Copy:
         "gaps_go_left": tree.missing_go_to_left,
         "probabilities": tree.value[left < 0],
     }
-
-
-def _copy_average(member: Member, classes: Array, width: int) -> Copy | None:
-    parts = []
-    for part in members_of(member.estimator) or []:
-        columns = member.columns
-        if part.columns is not None:
-            columns = part.columns if columns is None else columns[part.columns]
-        if isinstance(part.estimator, LinearMember):
-            return None  # It may read an encoding, which only a whole member can.
-        nested = replace(part, columns=columns, coding=member.classes())
-        copy = copy_member(nested, classes, width)
-        if copy is None:
-            return None
-        parts.append(copy)
-    return {"kind": "average", "parts": parts}
-
-
-def copy_member(member: Member, classes: Array, width: int) -> Copy | None:
-    """A copy that reads rows of `width` columns and answers in `classes`, if one can be made."""
-    labels = member.classes()
-    if labels is None or not is_copyable(member):
-        return None
-    kind = _kind_of(member.estimator.__class__)
-    if kind == "average":
-        return _copy_average(member, classes, width)
-    own = classes.searchsorted(labels)
-    if isinstance(member.estimator, LinearMember):
-        return member.estimator.record(own) if member.columns is None else None
-    return _copy_tree(member, own) if kind == "tree" else _copy_linear(member, own, width)

@@ -1,6 +1,7 @@
 """A fitted pool, ready to answer: its copies in the engine, and its other members in Python."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -10,17 +11,21 @@ from sklearn import config_context
 from .. import _core
 from .._estimator import check_names
 from .._labels import Target, name_classes
-from .._tables import Table, column_names, read_queries, read_table, row_count, take_rows
+from .._tables import Table, Values, column_names, read_queries, read_table, row_count, take_rows
 from .._types import Array, Floats
 from .classes import unite_classes
-from .copying import Copy, copy_member, is_copyable
+from .copying import Copier, Record, hosted, is_copyable
 from .native import LinearMember
+from .readers import NotCopyableError
 from .unpacking import as_array, describe, unpack
 
 CHUNK = 4096
 # A copy is compared with its original on about this many rows.
 _SAMPLE_ROWS = 256
 _TOLERANCE = 1e-6
+# Given float32, an original rounds at every step, and its copy does not.
+_FLOAT32_TOLERANCE = 1e-4
+_UNREADABLE = "it reads a sparse matrix, or something else that is no table to the engine"
 
 
 class Panel:
@@ -29,53 +34,63 @@ class Panel:
     `table` is X as the model reads it, unless the model reads something else.
     """
 
-    # The members that were not copied, or whose copies answered otherwise than they do.
-    in_python: frozenset[int] = frozenset()
-
     def __init__(self, pool: Any, X: Any, target: Target, table: Table | None = None) -> None:
         self.steps, ensemble, self.members = unpack(pool)
         count = len(target.indices)
         self._sample = np.arange(0, count, -(-count // _SAMPLE_ROWS))
-        self._is_direct = table is not None and not self.steps
-        seen = self._transform(take_rows(X, self._sample))
-        shape: Any = getattr(seen.values if isinstance(seen, Table) else seen, "shape", ())
-        self.width = int(shape[1]) if len(shape) == 2 else 0
+        sample = take_rows(X, self._sample)
+        seen = self._transform(sample)
         self._check_columns(ensemble, seen)
         self.classes = unite_classes(self.members, X, target, self._transform)
         self._votes = np.full((len(self._sample), len(self.members)), _core.WANTED, np.int16)
-        if any(map(is_copyable, self.members)):
-            self._check_copies(seen, table if self._is_direct else None)
 
-    @cached_property
-    def copies(self) -> list[Copy | None]:
-        return [
-            copy_member(member, self.classes, self.width)
-            if self.width and at not in self.in_python
-            else None
-            for at, member in enumerate(self.members)
-        ]
+        # Why each member that has no copy has none.
+        self.in_python: dict[int, str] = {}
+        # Why Python has to run the steps, if it does. Then the copies read what those give.
+        self.steps_in_python: str | None = None
+        self._record: Record | None = None
+        copier = self._copier(sample, seen, table)
+        if copier is not None:
+            self._copy(copier, seen if self.steps_in_python else sample, seen, table is not None)
+        self._is_direct = table is not None and not self.steps_in_python
 
     @cached_property
     def engine(self) -> _core.Pool:
-        return self._for_engine(self.copies, self.width)
+        return _core.Pool(self._record or {})
 
     @property
     def stands_alone(self) -> bool:
-        return self._is_direct and all(self.copies)
+        return self._is_direct and not self.in_python
 
     def __getstate__(self) -> dict[str, Any]:
-        lasting = ("steps", "members", "width", "classes", "in_python")
+        lasting = ("steps", "members", "classes", "in_python", "steps_in_python", "_record")
         return {name: getattr(self, name) for name in lasting}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Version 0.1 pickled no copies, so its members answer for themselves.
+        self.in_python = dict.fromkeys(range(len(state["members"])), "lpdcs 0.1 pickled it")
+        self.steps_in_python = self._record = None
+        vars(self).update(state)
 
     def for_model(self, width: int) -> _core.Pool:
         """The pool for a model of `width` columns. Python answers for those that need X itself."""
-        if self._is_direct and self.width == width:
-            return self.engine
-        return self._for_engine([None] * len(self.members), width)
+        if self._is_direct and self._record:
+            self._record = None  # From now on the model asks the copies itself.
+            pool: _core.Pool = vars(self).pop("engine")
+            return pool
+        members = [hosted(member) for member in self.members]
+        return _core.Pool(
+            {"classes": name_classes(self.classes), "columns": width, "members": members}
+        )
 
     def first_in_python(self) -> str | None:
-        left = (at for at, copy in enumerate(self.copies) if copy is None)
-        return next((describe(at, self.members[at]) for at in left), None)
+        """The first part of the pool that runs in Python, and why."""
+        if self.steps_in_python:
+            return f"a step of the pool runs only in Python: {self.steps_in_python}"
+        at = min(self.in_python, default=None)
+        if at is None:
+            return None
+        return f"{describe(at, self.members[at])} runs only in Python: {self.in_python[at]}"
 
     def answering(self, X: Any) -> Callable[[int, Array, Floats | None], None]:
         """The engine's callback, for a batch X."""
@@ -99,9 +114,12 @@ class Panel:
 
     def answer(self, X: Any, labels: Array, probabilities: Floats | None) -> None:
         """Fill in the wanted labels, and the probabilities beside them."""
+        if self._record and not self.steps_in_python:
+            self.engine.answer(read_queries(X).values, labels, probabilities)
+        if not (labels == _core.WANTED).any():
+            return
         X = self._transform(X)
-        copied = [at for at, copy in enumerate(self.copies) if copy is not None]
-        if (labels[:, copied] == _core.WANTED).any() and not hasattr(X, "tocsr"):
+        if self._record and self.steps_in_python:
             self.engine.answer(read_queries(X).values, labels, probabilities)
 
         wanted = labels == _core.WANTED
@@ -118,68 +136,94 @@ class Panel:
         self.answer(X, labels, None)
         return labels
 
-    def _for_engine(self, copies: list[Copy | None], width: int) -> _core.Pool:
-        state: dict[str, Any] = {"classes": name_classes(self.classes), "columns": width}
-        places: dict[int, int] = {}
-        members, inputs, encodings = [], [], []
-        for member, copy in zip(self.members, copies, strict=True):
-            has_probabilities = copy is None and hasattr(member.estimator, "predict_proba")
-            members.append(copy or {"kind": "host", "has_probabilities": has_probabilities})
-            reads = _input_of(member.estimator) if copy else None
-            if reads and id(reads) not in places:
-                state["schema"] = reads["schema"]
-                encodings += reads["encodings"]
-                places[id(reads)] = len(encodings)
-            inputs.append(places.get(id(reads), 0))
-        return _core.Pool(state | {"members": members, "inputs": inputs, "encodings": encodings})
+    def _copier(self, sample: Any, seen: Any, table: Table | None) -> Copier | None:
+        """One that copies the steps too, if it can. None if the engine cannot read the rows."""
+        try:
+            return Copier(table or _table_of(sample), self.steps, self.members, self.classes)
+        except NotCopyableError as error:
+            reason = str(error)
+        if self.steps:
+            self.steps_in_python = reason
+            with suppress(NotCopyableError):
+                return Copier(_table_of(seen), [], self.members, self.classes)
+        self.in_python = dict.fromkeys(range(len(self.members)), _UNREADABLE)
+        return None
 
-    def _check_copies(self, seen: Any, table: Table | None) -> None:
-        """Leave to Python each member whose copy could not read X, or answers otherwise."""
-        everyone = range(len(self.members))
-        if hasattr(seen, "tocsr") or not self.width:
-            self._leave_to_python({*everyone})
+    def _copy(self, copier: Copier, sample: Any, seen: Any, is_models_table: bool) -> None:
+        """Keep the copies that answer on `sample` as their originals do on `seen`."""
+        copies = []
+        for at, member in enumerate(self.members):
+            try:
+                copies.append(copier.copy(member))
+            except NotCopyableError as error:
+                self.in_python[at] = str(error)
+                copies.append(hosted(member))
+        if len(self.in_python) == len(self.members):
             return
-        has_only_numbers = (table or read_table(seen)).has_only_numbers()
-        inputs = [_input_of(member.estimator) for member in self.members]
-        # A pool has one list of categories.
-        schema = next((reads["schema"] for reads in inputs if reads), None)
-        self._leave_to_python(
-            {
-                at
-                for at, reads in enumerate(inputs)
-                if (reads["schema"] != schema if reads else not has_only_numbers)
-            }
-        )
+        values = read_queries(sample).values
         foreign = [
             at
-            for at in everyone
-            if self.copies[at] and not isinstance(self.members[at].estimator, LinearMember)
+            for at, member in enumerate(self.members)
+            if at not in self.in_python
+            and (self.steps or not isinstance(member.estimator, LinearMember))
         ]
         shares = np.zeros((*self._votes.shape, len(self.classes))) if foreign else None
         try:
-            self.engine.answer(read_queries(seen).values, self._votes, shares)
+            self._record = copier.pool(copies)
+            self.engine.answer(values, self._votes, shares)
         except ValueError:
-            # A gap that a copy cannot read. The model's own fit will name its column, or else the
-            # originals will have their say.
-            self._leave_to_python(set() if table else {*everyone})
-            return
+            self._ask_one_by_one(copier, copies, values, shares, is_models_table)
         if shares is not None:
-            rows = as_array(seen) if all(self.members[at].takes_array for at in foreign) else seen
-            with config_context(skip_parameter_validation=True):
-                self._leave_to_python({at for at in foreign if not self._agrees(at, rows, shares)})
+            self._compare([at for at in foreign if self._votes[0, at] >= 0], copies, seen, shares)
+        if dropped := [at for at in self.in_python if copies[at]["kind"] != "host"]:
+            for at in dropped:
+                copies[at] = hosted(self.members[at])
+            self._record, self.engine = (record := copier.pool(copies)), _core.Pool(record)
 
-    def _agrees(self, at: int, rows: Any, shares: Floats) -> bool:
-        # These classes' own `predict` is the argmax, so one call is enough.
-        if not hasattr(self.members[at].estimator, "predict_proba"):
-            return np.array_equal(self._labels(at, rows, len(shares)), self._votes[:, at])
-        gaps = self._probabilities(at, rows, len(shares)) - shares[:, at]
-        return bool(np.abs(gaps).max() <= _TOLERANCE)
+    def _ask_one_by_one(
+        self,
+        copier: Copier,
+        copies: list[Record],
+        values: Values,
+        shares: Floats | None,
+        is_models_table: bool,
+    ) -> None:
+        """Find the copies that refuse these rows. Their originals will have their say."""
+        self._votes[:] = _core.WANTED
+        for at, copy in enumerate(copies):
+            votes = np.full(len(self._votes), _core.WANTED, np.int16)
+            own = np.zeros((len(votes), len(self.classes)))
+            try:
+                _core.Pool(copier.pool(copies, [at])).answer(values, votes, own)
+            except ValueError as error:
+                # For these two kinds, the model's own fit will name the column with the gap.
+                if copy["kind"] == "chain" or self.steps or not is_models_table:
+                    self.in_python[at] = f"its copy failed: {error}"
+                continue
+            self._votes[:, at] = votes
+            if shares is not None:
+                shares[:, at] = own
 
-    def _leave_to_python(self, members: set[int]) -> None:
-        if not members <= self.in_python:
-            self.in_python |= members
-            vars(self).pop("copies", None)
-            vars(self).pop("engine", None)
+    def _compare(self, places: list[int], copies: list[Record], seen: Any, shares: Floats) -> None:
+        rows = (
+            as_array(seen)
+            if all(self.members[at].takes_array for at in places) and not hasattr(seen, "tocsr")
+            else seen
+        )
+        tolerance = _FLOAT32_TOLERANCE if _has_float32(seen) else _TOLERANCE
+        with config_context(skip_parameter_validation=True):
+            for at in places:
+                has_shares = hasattr(self.members[at].estimator, "predict_proba")
+                if has_shares:
+                    gap = np.abs(self._probabilities(at, rows, len(shares)) - shares[:, at]).max()
+                    if not gap <= tolerance:
+                        self.in_python[at] = f"its copy's probabilities differed by {gap:.2g}"
+                        continue
+                # A linear model's or a tree's label is its likeliest class, so one call is enough.
+                if (copies[at]["kind"] == "chain" or not has_shares) and not np.array_equal(
+                    self._labels(at, rows, len(shares)), self._votes[:, at]
+                ):
+                    self.in_python[at] = "its copy gave other labels"
 
     def _transform(self, X: Any) -> Any:
         for step in self.steps:
@@ -213,15 +257,27 @@ class Panel:
 
     def _check_columns(self, ensemble: Any, seen: Any) -> None:
         """Make the checks that the copied members would have made themselves."""
+        shape: Any = getattr(seen.values if isinstance(seen, Table) else seen, "shape", ())
+        width = shape[1] if len(shape) == 2 else None
         names = seen.names if isinstance(seen, Table) else column_names(seen)
         whole = [m.estimator for m in self.members if m.columns is None and is_copyable(m)]
         for fitted in [ensemble, *whole] if any(map(is_copyable, self.members)) else []:
-            expected = getattr(fitted, "n_features_in_", self.width)
-            if expected != self.width:
-                raise ValueError(f"X has {self.width} features, but the pool expects {expected}")
+            expected = getattr(fitted, "n_features_in_", 0) or width  # A copied CatBoost says 0.
+            if width and expected != width:
+                raise ValueError(f"X has {width} features, but the pool expects {expected}")
             if names and hasattr(fitted, "feature_names_in_"):
                 check_names(names, list(fitted.feature_names_in_), "the pool was fitted on")
 
 
-def _input_of(estimator: Any) -> dict[str, Any] | None:
-    return estimator.input if isinstance(estimator, LinearMember) else None
+def _table_of(X: Any) -> Table:
+    try:
+        table = read_table(X)
+        _core.kinds_of(table)
+    except (TypeError, ValueError) as error:
+        raise NotCopyableError(_UNREADABLE) from error
+    return table
+
+
+def _has_float32(X: Any) -> bool:
+    dtypes = X.dtypes if hasattr(X, "dtypes") else [getattr(X, "dtype", None)]
+    return any(str(dtype).lower() == "float32" for dtype in dtypes)

@@ -60,10 +60,6 @@ def _listed_member(estimator: Any) -> Member:
     return Member(estimator)
 
 
-def has_categories(estimator: Any) -> bool:
-    return getattr(estimator, "is_categorical_", None) is not None
-
-
 def _forest_of_one(forest: Any, tree: Any) -> Any:
     """A forest encodes categories for its trees, which cannot be asked without it."""
     single = copy.copy(forest)
@@ -93,8 +89,6 @@ def members_of(ensemble: Any) -> list[Member] | None:
     forests = known.RandomForestClassifier | known.ExtraTreesClassifier
     if not isinstance(ensemble, forests | known.BaggingClassifier):
         return None
-    if has_categories(ensemble):
-        return [Member(_forest_of_one(ensemble, tree)) for tree in ensemble.estimators_]
     members = [Member(member, None, ensemble.classes_, True) for member in ensemble.estimators_]
     if isinstance(ensemble, forests):
         return members
@@ -120,6 +114,8 @@ def unpack(pool: Any) -> tuple[list[Any], Any, list[Member]]:
             "forest, a Bagging, AdaBoost, voting or stacking classifier, a Pipeline that ends in "
             "one, or a list of classifiers. For a pool of one, pass [classifier]"
         )
+    if getattr(pool, "is_categorical_", None) is not None:
+        found = [Member(_forest_of_one(pool, tree)) for tree in pool.estimators_]
     if not found:
         raise ValueError("pool is empty")
     for at, member in enumerate(found):

@@ -1,6 +1,7 @@
 """The parameters and the flow that all pool-based classifiers share."""
 
 import copy
+from collections.abc import Iterator
 from dataclasses import KW_ONLY
 from numbers import Real
 from typing import Any, ClassVar, Self, cast
@@ -24,10 +25,11 @@ from .._parameters import (
 )
 from .._pools.memorizing import warn_if_memorized
 from .._pools.native import NativePool, PerceptronPool
-from .._pools.panel import Panel
+from .._pools.panel import CHUNK, Panel
 from .._pools.training import clone_unless_fitted, is_fitted, least_members, split_rows, trained
 from .._runtime import Host, Run, draw_seed
-from .._tables import Table, Values, column_names, is_frame, read_row, take_rows
+from .._tables import Table, Values, column_names, is_frame, read_row, row_count, take_rows
+from .._types import Array, Floats
 from .space import FrameLayout, fit_space, map_to_space
 
 
@@ -129,6 +131,30 @@ class Selector(Classifier):
             self._set_in_vain = [*earlier, *in_vain]
         super().set_params(**params)
         return self
+
+    @property
+    def python_members_(self) -> dict[int, str]:
+        """The members that are called in Python, by position, and why the engine has no copy."""
+        panel = self._fitted()._panel
+        return dict(sorted(panel.in_python.items())) if panel else {}
+
+    def regions(self, X: Any) -> tuple[Floats, Array]:
+        """Each row's region of competence: distances and training row numbers, nearest first."""
+        distances, neighbors, _ = zip(*self._selection_arrays(X), strict=True)
+        return np.concatenate(distances), np.concatenate(neighbors)
+
+    def competences(self, X: Any) -> Floats:
+        """Each member's competence on each row, before any pruning: (rows, members).
+
+        A row that `hardness_threshold` leaves to its neighbors has NaN.
+        """
+        return np.concatenate([own for _, _, own in self._selection_arrays(X)])
+
+    def _selection_arrays(self, X: Any) -> Iterator[tuple[Floats, Array, Floats]]:
+        fitted = self._fitted()
+        for first in range(0, row_count(X) or 1, CHUNK):
+            some = take_rows(X, slice(first, first + CHUNK))
+            yield fitted._call(_core.selection_arrays, *fitted._queries(some))
 
     def _options(self) -> dict[str, Any]:
         options = {"method": self._method} | engine_options(self)
@@ -246,14 +272,12 @@ class Selector(Classifier):
         if self._short_cut:
             return
         culprit = self._panel.first_in_python() if self._panel else None
-        if self._panel and self._panel.steps:
-            culprit = f"the pool's step {type(self._panel.steps[0]).__name__}"
         if culprit is None:
             has_space = self._space is not None
-            culprit = "the map from X to its space" if has_space else "the competence rule"
+            part = "the map from X to its space" if has_space else "the competence rule"
+            culprit = f"{part} runs only in Python"
         raise ValueError(
-            f"a model file holds no code, and {culprit} runs only in Python. "
-            "Save this model with pickle instead"
+            f"a model file holds no code, and {culprit}. Save this model with pickle instead"
         )
 
 

@@ -1,0 +1,151 @@
+"""The engine's forms as plain records, and the phrases that several readers make of them.
+
+`lpdcs/forms.hpp` says what each form does.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..._types import Array, Floats
+
+Form = dict[str, Any]
+Chain = list[Form]
+
+
+class NotCopyableError(Exception):
+    """Says why a model has to stay in Python."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """What a reader knows of one column of the rows that reach its model."""
+
+    name: Any = None
+    kind: str = "number"
+    # For text, the number that stands for each value. Readers add the values that they know.
+    codes: dict[str, int] = field(default_factory=dict)
+    # Whether the model finds it in a frame, with a categorical dtype.
+    is_category: bool = False
+    is_sparse: bool = False
+
+    @property
+    def holds_numbers(self) -> bool:
+        return self.kind in ("number", "code")
+
+    def code(self, value: Any) -> float:
+        """The number that the engine holds for this value."""
+        if self.holds_numbers and not isinstance(value, str):
+            return float(value)
+        # To the engine, empty text is a gap.
+        if self.kind == "text" and isinstance(value, str) and value:
+            return self.codes.setdefault(value, len(self.codes))
+        raise NotCopyableError(f"it knows {value!r} as a value of column {self.name!r}")
+
+
+Columns = Sequence[Column]
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A classifier. The other three chains each go on from `scores`."""
+
+    scores: Chain
+    # To one number for each class, of which the first largest wins.
+    vote: Chain
+    probabilities: Chain | None = None
+    # To its `decision_function`.
+    decision: Chain | None = None
+
+    def behind(self, chain: Chain) -> "Copy":
+        return replace(self, scores=chain + self.scores)
+
+
+def require_numbers(columns: Columns) -> None:
+    for column in columns:
+        if not column.holds_numbers:
+            raise NotCopyableError(f"it reads column {column.name!r}, which holds no numbers")
+
+
+def is_gap(value: Any) -> bool:
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def reals(values: Any) -> Floats:
+    return np.ravel(values.toarray() if hasattr(values, "toarray") else values).astype(np.float64)
+
+
+def integers(values: Any) -> Array:
+    return np.ravel(values).astype(np.int32)
+
+
+def select(columns: Any) -> Form:
+    return {"kind": "select", "columns": integers(columns)}
+
+
+def columnwise(operation: str, operands: Any) -> Form:
+    return {"kind": "columnwise", "operation": operation, "operands": reals(operands)}
+
+
+def link(function: str) -> Form:
+    return {"kind": "link", "function": function}
+
+
+def affine(weights: Any, biases: Any = 0) -> Form:
+    """`weights` has a row for each input."""
+    every_bias = np.zeros(np.shape(weights)[1]) + biases
+    return {"kind": "affine", "weights": reals(weights), "biases": reals(every_bias)}
+
+
+def join(branches: Iterable[Chain], adds: bool = False) -> Form:
+    return {"kind": "join", "branches": list(branches), "adds": adds}
+
+
+def lookup(
+    at: int, column: Column, table: dict[Any, float], unseen: float | None, gap: float | None
+) -> Form:
+    """None for `unseen` or `gap` refuses such a row."""
+    keys, values = reals([column.code(key) for key in table]), reals(list(table.values()))
+    order = keys.argsort()
+    others = {name: float(v) for name, v in (("unseen", unseen), ("gap", gap)) if v is not None}
+    return {"kind": "lookup", "column": at, "keys": keys[order], "values": values[order], **others}
+
+
+def category_numbers(columns: Columns, known: dict[int, Any], unseen: float | None) -> Chain:
+    """Replace some columns' categories by their positions in a model's own lists."""
+    rest = [at for at in range(len(columns)) if at not in known]
+    require_numbers([columns[at] for at in rest])
+    if not known:
+        return []
+    branches = [
+        [lookup(at, columns[at], {value: n for n, value in enumerate(own)}, unseen, np.nan)]
+        for at, own in known.items()
+    ]
+    if rest:
+        branches.append([select(rest)])
+    return [join(branches), select(np.argsort([*known, *rest]))]
+
+
+def complete(columns: Columns) -> Chain:
+    """The start of a model that reads numbers and refuses gaps."""
+    require_numbers(columns)
+    return [link("no-gaps")]
+
+
+def both_shares() -> Form:
+    """From the second of two probabilities to both."""
+    return affine([[-1, 1]], [1, 0])
+
+
+def second_above(threshold: float = 0, or_equal: bool = False) -> Form:
+    """From one score to a vote between two classes."""
+    return affine([[0, 1]], [np.nextafter(threshold, -np.inf) if or_equal else threshold, 0])
+
+
+def from_logits(scores: Chain, count: int) -> Copy:
+    """The classifier whose `count` scores are log odds: one for two classes, or one for each."""
+    if count == 1:
+        return Copy(scores, [second_above()], [link("logistic"), both_shares()], [])
+    return Copy(scores, [], [link("softmax")], [])

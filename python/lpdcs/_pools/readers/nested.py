@@ -1,0 +1,27 @@
+"""Our own classifiers as members."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ... import _core
+from .forms import Columns, Copy, NotCopyableError, category_numbers
+from .registry import reads
+
+
+@reads("model", "lpdcs", "Classifier")
+def own_classifier(model: Any, columns: Columns) -> Copy:
+    if model._needs_python():
+        raise NotCopyableError("part of it runs in Python")
+    file, described = _core.as_member(model._model)
+    known = {}
+    for at, (column, (kind, categories)) in enumerate(zip(columns, described, strict=True)):
+        if column.kind != kind and not (column.holds_numbers and kind in ("number", "code")):
+            raise NotCopyableError(f"it reads column {column.name!r} as {kind}")
+        if kind == "text":
+            known[at] = categories
+    # It reads times as they are.
+    plain = [own if own.kind == "text" else replace(own, kind="number") for own in columns]
+    nested = {"kind": "nested", "file": np.frombuffer(file, np.uint8)}
+    return Copy([*category_numbers(plain, known, -1), nested], [], [])
