@@ -68,7 +68,7 @@ def test_same_meta_des_when_every_row_trains():
     X, y, Q = overlapping(300, 5, queries=300)
     constants = [DummyClassifier(strategy="constant", constant=c).fit(X, y) for c in (0, 1)]
     pool = [*lpdcs.PerceptronPool(9, random_state=0).fit(X, y), *constants]
-    ours = lpdcs.METADES(pool, scale=False).fit(X, y).predict(Q)
+    ours = lpdcs.METADES(pool, meta_classifier="multinomial", scale=False).fit(X, y).predict(Q)
     assert_array_equal(ours, des.METADES(pool).fit(X, y).predict(Q))
 
 

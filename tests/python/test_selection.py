@@ -137,7 +137,8 @@ def test_built_in_meta_classifier_is_naive_bayes(problem):
     pool, X, y, Q = problem
     binned = FunctionTransformer(lambda F: np.digitize(F, np.linspace(0.1, 1, 10)))
     theirs = lpdcs.METADES(pool, meta_classifier=make_pipeline(binned, MultinomialNB()))
-    for a, b in zip(*(m.fit(X, y).explain(Q) for m in (lpdcs.METADES(pool), theirs)), strict=True):
+    ours = lpdcs.METADES(pool, meta_classifier="multinomial")
+    for a, b in zip(*(m.fit(X, y).explain(Q) for m in (ours, theirs)), strict=True):
         assert_allclose(a.competences, b.competences)
 
 

@@ -41,6 +41,7 @@ SelectionOptions::SelectionOptions(Method chosen) : method(chosen) {
   if (method >= Method::rrc && method <= Method::minimum_difference) k.reset();
   if (method == Method::des_mi) pct_accuracy = 0.4;
   if (method == Method::des_clustering) pct_diversity = 0.33;
+  if (method == Method::meta_des) meta_classifier = NaiveBayes::gaussian;
   if (method == Method::meta_des_oracle) mode = Mode::hybrid;
 }
 
