@@ -475,6 +475,13 @@ def test_a_copy_that_differs_is_dropped(change, reason):
     np.testing.assert_allclose(model.predict_proba(queries), member.predict_proba(queries))
 
 
+def test_a_pipeline_that_tells_none_from_nan_stays_in_python():
+    X = np.array(["a", "b", np.nan, "a"] * 200, object)[:, None]
+    X[1], y = None, np.arange(800) % 2
+    member = linear_after(SimpleImputer(strategy="constant"), one_hot()).fit(X, y)
+    assert "None" in lpdcs.KNORAU([member]).fit(X, y).python_members_[0]
+
+
 def test_a_copy_refuses_the_rows_that_its_original_does():
     X, y, queries = overlapping()
     model = lpdcs.StaticSelection([MLPClassifier(max_iter=5).fit(X, y)]).fit(X, y)

@@ -30,6 +30,7 @@ class Column:
     # Whether the model finds it in a frame, with a categorical dtype.
     is_category: bool = False
     is_sparse: bool = False
+    is_imputed: bool = False
 
     @property
     def holds_numbers(self) -> bool:

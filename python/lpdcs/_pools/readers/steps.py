@@ -152,7 +152,7 @@ def imputer(step: Any, columns: Columns) -> Step:
     fills = codes(step.statistics_)
     # It drops the columns that it never saw a value in.
     kept = np.flatnonzero(~np.isnan(fills)).tolist()
-    filled = [replace(columns[at], name=None, is_category=False) for at in kept]
+    filled = [replace(columns[at], name=None, is_category=False, is_imputed=True) for at in kept]
     parts: list[Step] = [([columnwise("fill-gaps", fills), select(kept)], filled)]
     if not step.add_indicator:
         return marking + parts[0][0], filled
@@ -182,7 +182,10 @@ def _lookup(encoder: Any, columns: Columns, at: int, values: Floats) -> Form:
     """`values` is a column of numbers in the order of `_every_encoding`."""
     pairs = list(zip(encoder.categories_[at], values, strict=False))
     unseen = None if getattr(encoder, "handle_unknown", None) == "error" else values[-1]
-    gap = next((value for key, value in reversed(pairs) if is_gap(key)), unseen)
+    gaps = [value for key, value in pairs if is_gap(key)]
+    if len(gaps) + columns[at].is_imputed > 1:
+        raise NotCopyableError("it tells None from NaN, and to the engine both are gaps")
+    gap = gaps[0] if gaps else unseen
     return lookup(at, columns[at], {k: value for k, value in pairs if not is_gap(k)}, unseen, gap)
 
 
