@@ -33,6 +33,16 @@ std::size_t argmax(const T* values, std::size_t count) {
   return leader;
 }
 
+// As std::lower_bound, with no branch to mispredict. Nothing is below NaN.
+inline std::size_t count_below(std::span<const double> ascending, double value) {
+  std::size_t count = 0;
+  for (std::size_t left = ascending.size(); left > 0; left /= 2) {
+    const std::size_t half = left - (left / 2);
+    count += half & -static_cast<std::size_t>(value > ascending[count + half - 1]);
+  }
+  return count;
+}
+
 // Makes non-negative values sum to one. All zeros become equal shares.
 inline void normalize(std::span<double> values) {
   const double total = std::accumulate(values.begin(), values.end(), 0.0);

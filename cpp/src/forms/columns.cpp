@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/checks.hpp"
+#include "core/numeric.hpp"
 #include "forms/stage.hpp"
 
 namespace lpdcs {
@@ -24,16 +25,6 @@ void check_table(std::int32_t column, const std::vector<double>& keys,
   require(keys.size() == values.size() && within_limits(keys) &&
               std::ranges::adjacent_find(keys, std::greater_equal()) == keys.end(),
           "a table needs ascending keys, and a value for each");
-}
-
-// As std::lower_bound, with no branch to mispredict. Nothing is below NaN.
-std::size_t count_below(std::span<const double> ascending, double value) {
-  std::size_t count = 0;
-  for (std::size_t left = ascending.size(); left > 0; left /= 2) {
-    const std::size_t half = left - (left / 2);
-    count += half & -static_cast<std::size_t>(value > ascending[count + half - 1]);
-  }
-  return count;
 }
 
 }  // namespace

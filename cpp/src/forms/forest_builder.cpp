@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/checks.hpp"
+#include "core/numeric.hpp"
 #include "forms/forest.hpp"
 
 namespace lpdcs {
@@ -131,6 +132,8 @@ class Forest::Builder {
  private:
   bool is_leaf(NodeIndex at) const { return nodes_[at].left == at; }
 
+  bool in_crown(NodeIndex at) const { return exits_below_[at] > 1; }
+
   // Level by level, so that siblings stand together.
   void add_nodes(const form::Tree& tree, NodeIndex root) {
     const std::vector<Split> splits = checked_splits(tree, forest_.width_);
@@ -178,7 +181,11 @@ class Forest::Builder {
     std::vector<std::size_t> sorted = below;
     sorted.resize(std::max(sorted.size(), kCrownSplits + 1));
     std::ranges::nth_element(sorted, sorted.begin() + kCrownSplits, std::greater());
-    for (const std::size_t size : below) in_crown_.push_back(size > sorted[kCrownSplits]);
+    exits_below_.resize(nodes_.size(), 1);
+    for (std::size_t at = nodes_.size(); at-- > root;) {
+      if (below[at - root] <= sorted[kCrownSplits]) continue;
+      exits_below_[at] = exits_below_[nodes_[at].left] + exits_below_[nodes_[at].left + 1];
+    }
   }
 
   void assign_slots() {
@@ -223,7 +230,7 @@ class Forest::Builder {
 
   void assign_planes() {
     for (NodeIndex at = 0; at < nodes_.size(); ++at) {
-      if (!in_crown_[at]) continue;
+      if (!in_crown(at)) continue;
       std::vector<double>& cuts = columns_[splits_[at].column].cuts;
       for_each_run(splits_[at], [&](double low, double high) {
         cuts.push_back(low);
@@ -250,9 +257,7 @@ class Forest::Builder {
                                 static_cast<std::int8_t>(high - low - 127),
                                 static_cast<std::uint8_t>(from), static_cast<std::uint8_t>(to)});
     };
-    const auto rank = [&](double cut) -> std::size_t {
-      return std::ranges::lower_bound(column.cuts, cut) - column.cuts.begin();
-    };
+    const auto rank = [&](double cut) { return count_below(column.cuts, cut); };
     for_each_run(split, [&](double low, double high) {
       const std::size_t first = rank(low);
       if (high == kInfinity) {
@@ -267,13 +272,9 @@ class Forest::Builder {
     if (!split.categories.empty() && split.gaps_right) add(0, kGapBin, kGapBin);
   }
 
-  std::size_t count_exits(NodeIndex at) const {
-    return in_crown_[at] ? count_exits(nodes_[at].left) + count_exits(nodes_[at].left + 1) : 1;
-  }
-
   // Whether two parts of a crown ask the same questions in the same places.
   bool are_alike(NodeIndex first, NodeIndex second) const {
-    if (!in_crown_[first] || !in_crown_[second]) return in_crown_[first] == in_crown_[second];
+    if (!in_crown(first) || !in_crown(second)) return in_crown(first) == in_crown(second);
     return splits_[first].asks_the_same(splits_[second]) &&
            are_alike(nodes_[first].left, nodes_[second].left) &&
            are_alike(nodes_[first].left + 1, nodes_[second].left + 1);
@@ -281,18 +282,18 @@ class Forest::Builder {
 
   bool is_symmetric(NodeIndex at) const {
     const NodeIndex left = nodes_[at].left;
-    return !in_crown_[at] ||
+    return !in_crown(at) ||
            (splits_[at].categories.empty() && are_alike(left, left + 1) && is_symmetric(left));
   }
 
   // `from` is the number of its leftmost exit.
   void add_branch(NodeIndex at, std::size_t from) {
-    if (!in_crown_[at]) {
+    if (!in_crown(at)) {
       forest_.exits_.push_back(at);
       forest_.is_shallow_ = forest_.is_shallow_ && is_leaf(at);
       return;
     }
-    const std::size_t to = from + count_exits(nodes_[at].left);
+    const std::size_t to = from + exits_below_[nodes_[at].left];
     if (!forest_.is_symmetric_ || from == 0) add_steps(splits_[at], from, to);
     add_branch(nodes_[at].left, from);
     add_branch(nodes_[at].left + 1, to);
@@ -324,7 +325,7 @@ class Forest::Builder {
   Forest& forest_;
   std::vector<Node>& nodes_;
   std::vector<Split> splits_;  // This and the next have an entry for each node.
-  std::vector<bool> in_crown_;
+  std::vector<std::uint16_t> exits_below_;
   std::map<std::size_t, Cuts> columns_;
 };
 

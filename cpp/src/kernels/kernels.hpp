@@ -184,7 +184,7 @@ struct Kernels {
   void (*descend_abreast)(const Crown<StepsAbreast>& crowns, const std::uint8_t* bins,
                           std::size_t planes, std::uint8_t* exits);
 
-  // sums[r] += leaves[exits[r]], perhaps rounded to float, for `rows` rounded up to kPadding.
+  // sums[r] += leaves[exits[r]], perhaps rounded to float, and perhaps for the rest of the block.
   void (*add_leaves)(const double* leaves, std::size_t leaf_count, const std::uint8_t* exits,
                      std::size_t rows, bool rounds, double* sums);
 };

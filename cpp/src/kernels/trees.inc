@@ -144,48 +144,62 @@ void descend_abreast(const Crown<StepsAbreast>& crowns, const std::uint8_t* bins
 }
 #endif
 
+inline void add_to(double* sums, Doubles terms, bool rounds) {
+  const Doubles sum = load(sums) + terms;
+  store(sums, rounds ? rounded_to_float(sum) : sum);
+}
+
 #if LPDCS_VECTOR_BYTES == 64
-// A small table fits in registers, where picking from it is faster than loading.
+template <class Vector>
+Keys pick(Vector first, Keys places, Vector second) {
+  return Keys(_mm512_permutex2var_epi32(__m512i(first), __m512i(places), __m512i(second)));
+}
+
+// A small table fits in registers, where picking from it is faster than loading. The low and the
+// high halves of its doubles are picked apart, since that takes sixteen rows at a time.
 template <std::size_t Size>
-Doubles pick_doubles(const double* table, __m512i places) {
-  if constexpr (Size == 16) {
-    return _mm512_permutex2var_pd(load(table), places, load(table + 8));
-  } else {
-    return _mm512_mask_blend_pd(_mm512_test_epi64_mask(places, _mm512_set1_epi64(Size / 2)),
-                                pick_doubles<Size / 2>(table, places),
-                                pick_doubles<Size / 2>(table + (Size / 2), places));
+void add_few_leaves(const double* leaves, const std::uint8_t* exits, std::size_t rows, bool rounds,
+                    double* sums) {
+  const Keys lanes = lane_numbers(kEachLane);
+  Keys halves[2][Size / 16];
+  for (std::uint32_t half = 0; half < 2; ++half) {
+    for (std::size_t at = 0; at < Size; at += 16) {
+      halves[half][at / 16] = pick(load(leaves + at), (2 * lanes) + half, load(leaves + at + 8));
+    }
+  }
+  const Keys woven = (lanes / 2) + (16 * (lanes % 2));
+  for (std::size_t row = 0; row < rows; row += 16) {
+    const auto places = Keys(_mm512_maskz_cvtepu8_epi32(
+        -1, _mm_loadu_si128(reinterpret_cast<const __m128i*>(exits + row))));
+    Keys picked[2];
+    for (std::size_t half = 0; half < 2; ++half) {
+      picked[half] = pick(halves[half][0], places, halves[half][1]);
+      if constexpr (Size == 64) {
+        picked[half] = places < 32 ? picked[half] : pick(halves[half][2], places, halves[half][3]);
+      }
+    }
+    add_to(sums + row, Doubles(pick(picked[0], woven, picked[1])), rounds);
+    add_to(sums + row + 8, Doubles(pick(picked[0], woven + 8, picked[1])), rounds);
   }
 }
 #endif
 
-template <std::size_t Size, std::size_t... Lane>
+template <std::size_t... Lane>
 Doubles leaves_at(const double* leaves, const std::uint8_t* exits,
                   std::index_sequence<Lane...> /*lanes*/) {
-#if LPDCS_VECTOR_BYTES == 64
-  if constexpr (Size <= kLeafPadding) {
-    return pick_doubles<Size>(leaves, _mm512_maskz_cvtepu8_epi64(-1, _mm_loadu_si64(exits)));
-  }
-#endif
   return Doubles{leaves[exits[Lane]]...};
 }
 
-template <std::size_t Size>
-void add_leaves_of(const double* __restrict leaves, const std::uint8_t* exits, std::size_t rows,
-                   bool rounds, double* __restrict sums) {
-  for (std::size_t row = 0; row < rows; row += kDoubles) {
-    const Doubles sum = load(sums + row) +
-                        leaves_at<Size>(leaves, exits + row, std::make_index_sequence<kDoubles>());
-    store(sums + row, rounds ? rounded_to_float(sum) : sum);
+void add_leaves(const double* leaves, [[maybe_unused]] std::size_t leaf_count,
+                const std::uint8_t* exits, std::size_t rows, bool rounds, double* sums) {
+#if LPDCS_VECTOR_BYTES == 64
+  if (leaf_count <= kLeafPadding) {
+    (leaf_count <= 32 ? add_few_leaves<32> : add_few_leaves<64>)(leaves, exits, rows, rounds, sums);
+    return;
   }
-}
-
-void add_leaves(const double* leaves, std::size_t leaf_count, const std::uint8_t* exits,
-                std::size_t rows, bool rounds, double* sums) {
-  if (leaf_count <= 32) {
-    add_leaves_of<32>(leaves, exits, rows, rounds, sums);
-  } else if (leaf_count <= 64) {
-    add_leaves_of<64>(leaves, exits, rows, rounds, sums);
-  } else {
-    add_leaves_of<256>(leaves, exits, rows, rounds, sums);
+#endif
+  for (std::size_t row = 0; row < rows; row += kDoubles) {
+    add_to(sums + row, leaves_at(leaves, exits + row, std::make_index_sequence<kDoubles>()),
+           rounds);
   }
 }
