@@ -210,12 +210,19 @@ class Panel:
             if all(self.members[at].takes_array for at in places) and not hasattr(seen, "tocsr")
             else seen
         )
+        # A tree spends far longer on checking its input than on these few rows.
+        is_plain = isinstance(rows, np.ndarray) and rows.dtype.kind == "f"
+        floats = rows.clip(-3e38, 3e38).astype(np.float32) if is_plain else None
         tolerance = _FLOAT32_TOLERANCE if _has_float32(seen) else _TOLERANCE
-        with config_context(skip_parameter_validation=True):
+        with config_context(skip_parameter_validation=True, assume_finite=True):
             for at in places:
                 has_shares = hasattr(self.members[at].estimator, "predict_proba")
                 if has_shares:
-                    gap = np.abs(self._probabilities(at, rows, len(shares)) - shares[:, at]).max()
+                    if copies[at]["kind"] == "tree" and floats is not None:
+                        said = self._probabilities(at, floats, len(shares), check_input=False)
+                    else:
+                        said = self._probabilities(at, rows, len(shares))
+                    gap = np.abs(said - shares[:, at]).max()
                     if not gap <= tolerance:
                         self.in_python[at] = f"its copy's probabilities differed by {gap:.2g}"
                         continue
@@ -241,11 +248,11 @@ class Panel:
             raise ValueError(f"{describe(at, member)} predicted {unknown[0]!r}, which is no class")
         return np.asarray(indices)
 
-    def _probabilities(self, at: int, rows: Any, count: int) -> Floats:
+    def _probabilities(self, at: int, rows: Any, count: int, **options: bool) -> Floats:
         member = self.members[at]
         own = member.classes()
         columns = np.arange(len(self.classes)) if own is None else self.classes.searchsorted(own)
-        said = np.asarray(member.estimator.predict_proba(member.view(rows)))
+        said = np.asarray(member.estimator.predict_proba(member.view(rows), **options))
         if said.shape != (count, len(columns)):
             raise ValueError(
                 f"{describe(at, member)} gave probabilities of shape {said.shape}, "
