@@ -65,6 +65,15 @@ def test_version_1_files_still_open(file, path):
     assert str(lpdcs.load(path).explain(queries)) == str(model.explain(queries))
 
 
+@pytest.mark.parametrize(
+    "file", sorted(FIXTURES.with_name("version-2").glob("*.lpdcs")), ids=lambda file: file.stem
+)
+def test_version_2_files_still_open(file):
+    queries = pd.read_csv(file.with_name("queries.tsv"), sep="\t", dtype=str)
+    expected = np.loadtxt(file.with_suffix(".txt"))
+    assert_allclose(lpdcs.load(file).predict_proba(queries), expected, atol=1e-12)
+
+
 def test_a_version_1_file_keeps_its_labels_and_parameters():
     model = lpdcs.load(FIXTURES / "integer-labels.lpdcs")
     assert_array_equal(model.classes_, np.array([-1, 3, 7]), strict=True)
