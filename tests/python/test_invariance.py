@@ -156,7 +156,15 @@ def make(request):
 
 @pytest.mark.parametrize(
     "cells",
-    [[-999], [1e30], [-1e150, 1e150], [-999, 9999, 1e20], [-999] * 30, [-1e9] * 300],
+    [
+        [-999],
+        [1e30],
+        [-1e150, 1e150],
+        [-999, 9999, 1e20],
+        [-999] * 30,
+        [-1e9] * 300,
+        [10.0**n for n in range(3, 27)],
+    ],
     ids=len,
 )
 def test_wild_cells_do_not_erase_their_column(cells, make):
@@ -165,6 +173,15 @@ def test_wild_cells_do_not_erase_their_column(cells, make):
     spoiled[: len(cells), 0] = cells
     clean = accuracy(make, pd.DataFrame(X), y, slice(len(cells), TRAIN))
     assert accuracy(make, pd.DataFrame(spoiled), y) > clean - 0.035
+
+
+@pytest.mark.parametrize("share", [0.3, 0.5, 0.8])
+def test_a_sentinel_can_fill_most_of_its_column(share, make):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(TRAIN + 300, 2))
+    y = X[:, 0] > 0
+    X[: int(share * TRAIN), 0] = -999
+    assert make().fit(X[:TRAIN], y[:TRAIN]).score(X[TRAIN:], y[TRAIN:]) > 0.9
 
 
 @pytest.mark.parametrize("wild", [-999, 30, 1e150])

@@ -11,12 +11,14 @@ namespace {
 // A gap is as far from a number as the two values of a balanced 0/1 column are, once scaled.
 constexpr double kGapMark = 2;
 constexpr std::size_t kSampleRows = 63;
-constexpr std::size_t kCoreSample = 15;
 constexpr double kReachInRanges = 3;
 constexpr double kReachInDeviations = 20;
 // More wild values than both of these are a long tail, and no accident.
 constexpr std::size_t kFewSentinels = 3;
 constexpr std::size_t kValuesPerStray = 100;
+// But no tail has a gap of this many reaches, so more of them may lie beyond one.
+constexpr double kFarReaches = 10;
+constexpr std::size_t kValuesPerFarStray = 20;
 // Each round at least quadruples the range.
 constexpr int kMostRounds = 24;
 
@@ -68,15 +70,17 @@ std::optional<double> gap_to_cross(const Ordinary& ordinary, std::span<const dou
       continue;
     }
     nearest = std::min(nearest, distance);
-    if (outside.keys().size() <= kFewSentinels + (values.size() / kValuesPerStray)) {
+    if (outside.keys().size() <= kFewSentinels + (values.size() / kValuesPerFarStray)) {
       outside.add(bits_of(value));
     }
   }
   // It takes some values to say what is ordinary.
   constexpr std::size_t kFewestValues = 20;
+  const std::size_t per_stray =
+      nearest > kFarReaches * ordinary.reach() ? kValuesPerFarStray : kValuesPerStray;
   const bool are_wild = nearest > ordinary.reach() && varied != 0 &&
                         values.size() >= kFewestValues &&
-                        outside.keys().size() <= std::max(kFewSentinels, varied / kValuesPerStray);
+                        outside.keys().size() <= std::max(kFewSentinels, varied / per_stray);
   return are_wild ? std::nullopt : std::optional(nearest);
 }
 
@@ -86,13 +90,24 @@ double median_of(std::vector<double>& values) {
   return *middle;
 }
 
-// About half of the values: those nearest to the median.
+// About half of the values: those nearest to the middle. A sentinel can fill most of a column, so
+// where there are enough different values, each counts once.
 Ordinary core_of(std::span<const double> values, double median) {
-  std::vector<double> distances;
-  for (std::size_t i = 0; i < values.size(); i += divide_up(values.size(), kCoreSample)) {
-    distances.push_back(std::abs(values[i] - median));
+  constexpr std::size_t kEnoughValues = 5;
+  std::vector<double> sample;
+  sample.reserve(kSampleRows);
+  for (std::size_t i = 0; i < values.size(); i += divide_up(values.size(), kSampleRows)) {
+    sample.push_back(values[i]);
   }
-  return Ordinary{median, median}.widened(values, median_of(distances));
+  NumberLookup seen;
+  for (const double value : sample) seen.add(bits_of(value));
+  if (seen.keys().size() >= kEnoughValues && seen.keys().size() < sample.size()) {
+    sample.clear();
+    for (const std::uint64_t bits : seen.keys()) sample.push_back(std::bit_cast<double>(bits));
+    median = median_of(sample);
+  }
+  for (double& value : sample) value = std::abs(value - median);
+  return Ordinary{median, median}.widened(values, median_of(sample));
 }
 
 Ordinary find_ordinary(std::span<const double> values, const Extent& all, double median) {
@@ -166,6 +181,7 @@ NumberEncoder learn_number_encoder(const Matrix& codes, std::size_t column, cons
     ordinary = find_ordinary(values, extent, encoder.fill);
   }
   encoder.fence = fence_around(ordinary, extent);
+  encoder.fill = encoder.fence->tamed(encoder.fill);
   return encoder;
 }
 
