@@ -135,6 +135,10 @@ def complete(columns: Columns) -> Chain:
     return [link("no-gaps")]
 
 
+def clipped(count: int, low: float, high: float) -> Chain:
+    return [columnwise("at-least", [low] * count), columnwise("at-most", [high] * count)]
+
+
 def both_shares() -> Form:
     """From the second of two probabilities to both."""
     return affine([[-1, 1]], [1, 0])

@@ -14,6 +14,7 @@ from .forms import (
     NotCopyableError,
     affine,
     both_shares,
+    clipped,
     columnwise,
     complete,
     from_logits,
@@ -45,10 +46,6 @@ def linear_weights(model: Any) -> Floats:
     return reals(model.coef_).reshape(-1, np.shape(model.coef_)[-1])
 
 
-def _clipped(count: int, low: float, high: float) -> Chain:
-    return [columnwise("at-least", [low] * count), columnwise("at-most", [high] * count)]
-
-
 @reads("model", "sklearn", "LogisticRegression", "LinearDiscriminantAnalysis", "LinearSVC")
 @reads("model", "sklearn", "Perceptron", "SGDClassifier", "PassiveAggressiveClassifier")
 @reads("model", "sklearn", "RidgeClassifier", "RidgeClassifierCV")
@@ -61,7 +58,7 @@ def linear(model: Any, columns: Columns) -> Copy:
         "none": None,
         "logistic": [columnwise("multiply", [factor] * count), *(copy.probabilities or [])],
         "one-vs-rest": [link("logistic"), finish],
-        "modified-huber": [*_clipped(count, -1, 1), affine(np.eye(count) / 2, 0.5), finish],
+        "modified-huber": [*clipped(count, -1, 1), affine(np.eye(count) / 2, 0.5), finish],
     }
     return replace(copy, probabilities=shares[scheme])
 
@@ -108,7 +105,7 @@ def support_vectors(model: Any, columns: Columns) -> Copy:
     if not hasattr(model, "predict_proba"):
         return Copy(scores, vote, None, decision)
     platt = [columnwise("multiply", -model._probA), columnwise("subtract", model._probB)]
-    pairs = [*platt, link("logistic"), *_clipped(len(first), 1e-7, 1 - 1e-7)]
+    pairs = [*platt, link("logistic"), *clipped(len(first), 1e-7, 1 - 1e-7)]
     return Copy(scores, vote, [*pairs, link("couple")], decision)
 
 

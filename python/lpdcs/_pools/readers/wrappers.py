@@ -15,6 +15,7 @@ from .forms import (
     NotCopyableError,
     affine,
     both_shares,
+    clipped,
     columnwise,
     complete,
     join,
@@ -127,14 +128,39 @@ def _calibration(calibrator: Any, at: int) -> Chain:
     return [{"kind": "curve", "column": at, "knots": knots, "values": values}]
 
 
+def _calibrates_odds() -> bool:
+    """Since 1.10, scikit-learn calibrates the log odds of any model that has probabilities."""
+    from sklearn import calibration
+
+    return hasattr(calibration, "_ensure_logits")
+
+
+def _calibrators_input(method: str, count: int) -> Chain:
+    """From probabilities."""
+    if method == "isotonic":
+        return []
+    if not _calibrates_odds():
+        return (
+            [] if method == "sigmoid" else [columnwise("subtract", [-1e-12] * count), link("log")]
+        )
+    least = float(np.finfo(float).eps)
+    if method == "temperature":
+        return [*clipped(count, least, 1 - least), link("log")]
+    against = [affine(-np.eye(count), 1), link("log"), columnwise("multiply", [-1] * count)]
+    return [*clipped(count, least, 1 - least), join([[link("log")], against], adds=True)]
+
+
 def _calibrated_fold(fold: Any, columns: Columns) -> Chain:
     copy, count = read_model(fold.estimator, columns), len(fold.classes)
-    method, response = _response(fold.estimator, copy, ["decision_function", "predict_proba"])
+    methods = ["decision_function", "predict_proba"]
+    method, response = _response(
+        fold.estimator, copy, methods[::-1] if _calibrates_odds() else methods
+    )
     chain, is_share = copy.scores + response, method == "predict_proba"
+    if is_share:
+        chain += _calibrators_input(fold.method, count)
     if fold.method == "temperature":
-        if is_share:
-            chain += [columnwise("subtract", [-1e-12] * count), link("log")]
-        elif count == 2:
+        if count == 2 and not is_share:
             chain.append(affine([[-1, 1]]))
         cooling = columnwise("multiply", [fold.calibrators[0].beta_] * count)
         return [*chain, cooling, link("softmax")]
