@@ -14,7 +14,6 @@ from lpdcs._tables import read_table
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import train_test_split
-from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 RULES = {"OLA": lpdcs.OLA, "LCA": lpdcs.LCA, "MCB": lpdcs.MCB}
@@ -118,8 +117,8 @@ def rivals(data):
         ]
         for name, model in zip(published, models, strict=True):
             yield name, model.fit(X_dsel, y_dsel).score(Q, truth)
-        model = lpdcs.METADES(pool, meta_classifier=GaussianNB())
-        yield "Gaussian", model.fit(X_dsel, y_dsel).score(Q, truth)
+        model = lpdcs.METADES(pool, meta_classifier="multinomial")
+        yield "binned", model.fit(X_dsel, y_dsel).score(Q, truth)
         shim_deslib()
         yield "DESlib", des.METADES(list(pool)).fit(X_dsel, y_dsel).score(Q, truth)
 
@@ -127,7 +126,7 @@ def rivals(data):
     table = Table("The first paper's rivals", "Method", "Mean accuracy", "Published")
     for name, value in published.items():
         table.row(name, percent(mean[name]), f"{value:.2f}")
-    table.row("META-DES with `meta_classifier=GaussianNB()`", percent(mean["Gaussian"]), "")
+    table.row('META-DES with `meta_classifier="multinomial"`', percent(mean["binned"]), "")
     table.row("DESlib's META-DES on the same pools", percent(mean["DESlib"]), "")
 
 

@@ -6,6 +6,7 @@ import lpdcs
 from harness import main, shim_deslib
 from speed_classifiers import adaptive, local_pool
 from speed_growth import growth
+from speed_members import mixed, trees
 from speed_neighbors import neighbors
 from speed_selection import methods, pools, selection
 from speed_shapes import interfaces, shapes
@@ -18,5 +19,5 @@ if __name__ == "__main__":
     threadpool_limits(1)
     blas = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     print(f"Kernel: {lpdcs.active_kernel()}. The peers' BLAS: {', '.join(sorted(blas))}.")
-    sections = [neighbors, local_pool, adaptive, selection, methods, pools]
+    sections = [neighbors, local_pool, adaptive, selection, methods, mixed, trees, pools]
     main(__doc__, [*sections, tables, interfaces, shapes, growth])

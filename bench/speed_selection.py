@@ -21,6 +21,13 @@ METHODS += ["Logarithmic", "MinimumDifference", "METADES", "METADESOracle", "Sta
 COLUMNS = ["Fit, ms", "Ratio", "Batch, µs a row", "Ratio", "One row, µs", "Ratio"]
 
 
+class UncopiedBayes(GaussianNB):
+    """An override keeps a member out of the engine."""
+
+    def predict(self, X):
+        return super().predict(X)
+
+
 def peer_of(name, pool, **options):
     """DESlib has no META-DES.Oracle, so that stands beside its META-DES."""
     name = name.removesuffix("Oracle")
@@ -54,11 +61,12 @@ def selection(data):
     bagged = partial(BaggingClassifier, n_estimators=100, random_state=0)
     linear = bagged(Perceptron()).fit(*train)
     forest = RandomForestClassifier(random_state=0).fit(*train)
-    in_python = bagged(GaussianNB()).fit(*train)
+    bayes, in_python = (bagged(cls()).fit(*train) for cls in (GaussianNB, UncopiedBayes))
     table = Table("Selection beside DESlib: phoneme, 100 members", "Method", "Members", *COLUMNS)
     for name, kind, pool in [
         *((name, "Perceptrons", linear) for name in ("KNORAE", "DESKNN")),
         *((name, "Random Forest", forest) for name in ("KNORAE", "KNORAU", "OLA", "LCA")),
+        ("KNORAE", "naive Bayes", bayes),
         *((name, "naive Bayes, called in Python", in_python) for name in ("KNORAE", "OLA")),
     ]:
         table.row(name, kind, *race(getattr(lpdcs, name)(pool), peer_of(name, pool), dsel, Q))
