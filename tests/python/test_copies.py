@@ -475,6 +475,15 @@ def test_a_copy_that_differs_is_dropped(change, reason):
     np.testing.assert_allclose(model.predict_proba(queries), member.predict_proba(queries))
 
 
+def test_none_as_a_category():
+    X, y, queries = table(2)
+    X, queries = (
+        own.astype({"town": object}).replace({"town": {np.nan: None}}) for own in (X, queries)
+    )
+    model = HistGradientBoostingClassifier(max_iter=9, categorical_features=["town", "plan"])
+    assert_copied(model.fit(X, y), X, y, queries)
+
+
 def test_a_pipeline_that_tells_none_from_nan_stays_in_python():
     X = np.array(["a", "b", np.nan, "a"] * 200, object)[:, None]
     X[1], y = None, np.arange(800) % 2

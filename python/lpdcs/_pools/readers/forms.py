@@ -3,7 +3,7 @@
 `lpdcs/forms.hpp` says what each form does.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -105,7 +105,7 @@ def join(branches: Iterable[Chain], adds: bool = False) -> Form:
 
 
 def lookup(
-    at: int, column: Column, table: dict[Any, float], unseen: float | None, gap: float | None
+    at: int, column: Column, table: Mapping[Any, float], unseen: float | None, gap: float | None
 ) -> Form:
     """None for `unseen` or `gap` refuses such a row."""
     keys, values = reals([column.code(key) for key in table]), reals(list(table.values()))
@@ -120,10 +120,12 @@ def category_numbers(columns: Columns, known: dict[int, Any], unseen: float | No
     require_numbers([columns[at] for at in rest])
     if not known:
         return []
-    branches = [
-        [lookup(at, columns[at], {value: n for n, value in enumerate(own)}, unseen, np.nan)]
-        for at, own in known.items()
-    ]
+    branches = []
+    for at, own in known.items():
+        positions = {value: n for n, value in enumerate(own) if not is_gap(value)}
+        # To scikit-learn's encoders, None is a category like any other.
+        gap = next((n for n, value in enumerate(own) if value is None), np.nan)
+        branches.append([lookup(at, columns[at], positions, unseen, gap)])
     if rest:
         branches.append([select(rest)])
     return [join(branches), select(np.argsort([*known, *rest]))]

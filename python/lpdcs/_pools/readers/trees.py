@@ -18,7 +18,6 @@ from .forms import (
     complete,
     from_logits,
     integers,
-    is_gap,
     reals,
     second_above,
 )
@@ -106,8 +105,7 @@ def _encoding(model: Any, encoder: Any, columns: Columns) -> Chain:
     if encoder is None:
         return category_numbers(columns, {}, None)
     lists = zip(np.flatnonzero(model.is_categorical_).tolist(), encoder.categories_, strict=True)
-    known = {at: [value for value in own if not is_gap(value)] for at, own in lists}
-    return category_numbers(columns, known, np.nan)
+    return category_numbers(columns, dict(lists), np.nan)
 
 
 def tree_encoding(model: Any, columns: Columns) -> Chain:
