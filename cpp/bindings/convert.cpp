@@ -61,8 +61,9 @@ Value to_value(py::handle object) {
   if (object.is_none()) return {};
   if (py::isinstance<py::str>(object)) return from_text(object);
   if (py::isinstance<py::bytes>(object)) return object.cast<std::string>();
-  if (py::isinstance<py::array>(object))
+  if (py::isinstance<py::array>(object)) {
     return to_numbers(py::reinterpret_borrow<py::array>(object));
+  }
   if (py::isinstance<py::dict>(object)) {
     Value::Fields fields;
     for (const auto& [name, value] : py::reinterpret_borrow<py::dict>(object)) {
@@ -94,7 +95,8 @@ py::object to_python(const Value& value) { return std::visit(ToPython(), value.h
 py::str to_text(std::string_view bytes) {
   for (const char* errors : {"surrogatepass", "surrogateescape"}) {
     PyErr_Clear();
-    PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), errors);
+    PyObject* text =
+        PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), errors);
     if (text != nullptr) return py::reinterpret_steal<py::str>(text);
   }
   throw py::error_already_set();

@@ -30,9 +30,19 @@ std::int64_t seconds_of_date(PyObject* date) {
 }
 
 // pandas's subclasses are finer than Python's own.
-std::int64_t nanoseconds(int microseconds, py::handle object, bool is_exact, const char* rest) {
-  const std::int64_t finer = is_exact ? 0 : py::getattr(object, rest, py::int_(0)).cast<int>();
-  return (std::int64_t{1000} * microseconds) + finer;
+std::int64_t field(py::handle object, const char* name) {
+  return py::getattr(object, name, py::int_(0)).cast<std::int64_t>();
+}
+
+Cell read_duration(PyObject* object) {
+  if (PyDelta_CheckExact(object)) {
+    return Cell::of_seconds(Type::duration, seconds_of_delta(object),
+                            std::int64_t{1000} * PyDateTime_DELTA_GET_MICROSECONDS(object));
+  }
+  // In some units, pandas leaves the base class's fields at zero.
+  return Cell::of_seconds(Type::duration,
+                          (kSecondsPerDay * field(object, "days")) + field(object, "seconds"),
+                          (1000 * field(object, "microseconds")) + field(object, "nanoseconds"));
 }
 
 Cell read_datetime(PyObject* object) {
@@ -48,8 +58,8 @@ Cell read_datetime(PyObject* object) {
       seconds_of_date(object) + seconds_of_clock(PyDateTime_DATE_GET_HOUR(object),
                                                  PyDateTime_DATE_GET_MINUTE(object),
                                                  PyDateTime_DATE_GET_SECOND(object));
-  const std::int64_t part =
-      nanoseconds(PyDateTime_DATE_GET_MICROSECOND(object), handle, is_exact, "nanosecond");
+  const std::int64_t part = (std::int64_t{1000} * PyDateTime_DATE_GET_MICROSECOND(object)) +
+                            (is_exact ? 0 : field(handle, "nanosecond"));
   const py::object offset =
       PyDateTime_DATE_GET_TZINFO(object) == Py_None ? py::none() : call(handle.attr("utcoffset"));
   if (!PyDelta_Check(offset.ptr())) return Cell::of_seconds(Type::time, seconds, part);
@@ -70,15 +80,12 @@ std::optional<Cell> read_usual(PyObject* object) {
     PyErr_Clear();
     return std::nullopt;
   }
-  if (PyBytes_Check(object))
+  if (PyBytes_Check(object)) {
     return std::string_view(PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object));
+  }
   if (PyDateTime_Check(object)) return read_datetime(object);
   if (PyDate_Check(object)) return Cell::of_seconds(Type::time, seconds_of_date(object), 0);
-  if (PyDelta_Check(object)) {
-    return Cell::of_seconds(Type::duration, seconds_of_delta(object),
-                            nanoseconds(PyDateTime_DELTA_GET_MICROSECONDS(object), object,
-                                        PyDelta_CheckExact(object), "nanoseconds"));
-  }
+  if (PyDelta_Check(object)) return read_duration(object);
   if (!PyTime_Check(object)) return std::nullopt;
   return Cell::of_seconds(
       Type::duration,
@@ -88,10 +95,10 @@ std::optional<Cell> read_usual(PyObject* object) {
 }
 
 template <std::int64_t PerSecond>
-void split_ticks(const py::array& values, Type type, Cell* cells) {
+void split_ticks(const py::array& values, Type type, std::span<Cell> cells) {
   const auto* first = static_cast<const char*>(values.data());
   const py::ssize_t stride = values.strides(0);
-  for (py::ssize_t row = 0, rows = values.size(); row < rows; ++row) {
+  for (py::ssize_t row = 0; row < std::ssize(cells); ++row) {
     std::int64_t ticks = 0;
     std::memcpy(&ticks, first + (row * stride), sizeof ticks);
     cells[row] = ticks == std::numeric_limits<std::int64_t>::min()  // NaT.
@@ -109,10 +116,11 @@ void ObjectReader::prepare(py::handle simplify) {
   simplifier = simplify.inc_ref();
 }
 
-void ObjectReader::read_ticks(const py::array& values, bool has_zone, Cell* cells) {
+void ObjectReader::read_ticks(const py::array& values, bool has_zone, std::span<Cell> cells) {
   const auto code = values.dtype().attr("str").cast<std::string>();
   const Type type = code[1] == 'm' ? Type::duration : has_zone ? Type::instant : Type::time;
-  if (values.ndim() != 1 || (code[1] != 'm' && code[1] != 'M')) {
+  if (values.ndim() != 1 || values.size() != std::ssize(cells) ||
+      (code[1] != 'm' && code[1] != 'M')) {
     throw std::invalid_argument("a column of times was expected");
   }
   if (code.ends_with("[s]")) {
@@ -133,7 +141,7 @@ Cell ObjectReader::read_other(PyObject* object) {
   if (simple.is_none()) {
     last_gap_ = py::reinterpret_borrow<py::object>(object);
   } else if (py::isinstance<py::array>(simple)) {
-    read_ticks(py::reinterpret_borrow<py::array>(simple).reshape({1}), false, &cell);
+    read_ticks(py::reinterpret_borrow<py::array>(simple).reshape({1}), false, {&cell, 1});
   } else {
     cell = read(simple.ptr());
     if (cell.type() == Type::text) kept_.push_back(std::move(simple));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "convert.hpp"
 
 namespace lpdcs::python {
@@ -20,7 +22,7 @@ class ObjectReader {
   }
 
   // An array of datetime64 or timedelta64, in seconds or a finer unit down to nanoseconds.
-  static void read_ticks(const py::array& values, bool has_zone, Cell* cells);
+  static void read_ticks(const py::array& values, bool has_zone, std::span<Cell> cells);
 
  private:
   Cell read_other(PyObject* object);

@@ -35,10 +35,11 @@ class Cells {
     } else if (kind == 'O') {
       const auto objects = values.unchecked<PyObject*, 1>();
       sources_.push_back(values);
-      for (py::ssize_t row = 0; row < objects.size(); ++row)
+      for (py::ssize_t row = 0; row < objects.size(); ++row) {
         cells[row] = reader_.read(objects(row));
+      }
     } else {
-      ObjectReader::read_ticks(values, has_zone, cells.data());
+      ObjectReader::read_ticks(values, has_zone, cells);
     }
   }
 

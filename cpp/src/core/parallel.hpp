@@ -56,7 +56,7 @@ inline constexpr std::size_t kRowsPerCheckpoint = 65536;
 // How many rows to take at once, so that their scratch cells stay in cache.
 inline std::size_t rows_per_step(std::size_t cells_per_row, std::size_t most = 4096) {
   constexpr std::size_t kCells = std::size_t{1} << 17;
-  return std::clamp<std::size_t>(kCells / cells_per_row, 1, most);
+  return std::clamp<std::size_t>(kCells / std::max<std::size_t>(cells_per_row, 1), 1, most);
 }
 
 }  // namespace lpdcs

@@ -137,8 +137,9 @@ struct Convert {
       if (*text == names[i]) return static_cast<T>(i);
     }
     std::string known;
-    for (const char* one : names)
-      known.append(known.empty() ? "one of '" : ", '").append(one) += "'";
+    for (const char* one : names) {
+      known.append(known.empty() ? "one of '" : ", '").append(one) += '\'';
+    }
     refuse_value(name, known, value);
   }
 };

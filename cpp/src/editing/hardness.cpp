@@ -13,11 +13,13 @@ std::vector<double> judge_by_all(const StoredRows& rows, const Copies& copies, V
   ballot.open(rows.targets.classes);
   for (const std::int32_t row : copies.originals()) ballot.add(copies, row, 1);
   std::vector<double> of_class;
+  of_class.reserve(rows.targets.classes);
   for (std::size_t label = 0; label < rows.targets.classes; ++label) {
     of_class.push_back(verdict(ballot.against(static_cast<ClassIndex>(label)),
                                static_cast<double>(rows.size() - 1)));
   }
   std::vector<double> verdicts;
+  verdicts.reserve(rows.targets.of_row.size());
   for (const ClassIndex label : rows.targets.of_row) verdicts.push_back(of_class[label]);
   return verdicts;
 }

@@ -161,8 +161,9 @@ CategoryEncoder learn_class_profiles(const Levels& levels, const Targets& target
     std::copy_n(places[level], places.width, held_out.entries[entry] + axes);
   }
   // With nothing learned from labels, the folds of a category are one point.
-  for (std::int32_t& entry : held_out.entry_of_row)
+  for (std::int32_t& entry : held_out.entry_of_row) {
     entry -= best ? 0 : entry % std::int32_t{kFolds};
+  }
   return encoder;
 }
 

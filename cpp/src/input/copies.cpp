@@ -37,8 +37,9 @@ std::vector<std::int32_t> Copies::originals() const {
 }
 
 void Copies::share(std::span<double> values) const {
-  for (std::size_t row = 0; row < first_alike_.size(); ++row)
+  for (std::size_t row = 0; row < first_alike_.size(); ++row) {
     values[row] = values[first_alike_[row]];
+  }
 }
 
 }  // namespace lpdcs

@@ -51,7 +51,8 @@ class ByteReader {
   template <class Number>
   Number get() {
     Number value{};
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    const std::string_view bytes = take(sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
 

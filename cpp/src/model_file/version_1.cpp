@@ -122,8 +122,9 @@ class Translator {
       }
     }
     List encoding;
-    for (const double fill : fills)
+    for (const double fill : fills) {
       encoding.emplace_back(Fields{{"kind", "number"}, {"fill", fill}});
+    }
     return Fields{{"encoding", std::move(encoding)}, {"means", means}, {"deviations", deviations}};
   }
 

@@ -63,7 +63,7 @@ class Tiler {
   }
 
   const Matrix& place(const Matrix& codes, Matrix& placed) const {
-    if (input_ == nullptr) return codes;
+    if (input_ == nullptr) return codes;  // NOLINT(*-return-const-ref-*): never a temporary
     input_->space.place(codes, placed);
     return placed;
   }

@@ -12,8 +12,10 @@ form::Tree as_form(const TreeMember& member) {
   std::vector<std::int32_t> numbers;
   std::int32_t splits = 0;
   std::int32_t leaves = 0;
-  for (const TreeNode& node : member.nodes)
+  numbers.reserve(member.nodes.size());
+  for (const TreeNode& node : member.nodes) {
     numbers.push_back(node.feature < 0 ? ~leaves++ : splits++);
+  }
   form::Tree tree{.reads_floats = true};
   for (std::size_t at = 0; at < member.nodes.size() && numbers[0] == 0; ++at) {
     const TreeNode& node = member.nodes[at];
@@ -76,8 +78,9 @@ inline void TreeMembers::answer(std::size_t tree, std::size_t leaf, std::size_t 
   if (answers.probabilities == nullptr) return;
   double* shares = answers.probabilities + (entry * answers.classes);
   for (std::size_t at = 0; at < answers.classes; ++at) shares[at] = 0;
-  for (const ClassIndex at : std::get<TreeMember>(members_[places_[tree]]).classes)
+  for (const ClassIndex at : std::get<TreeMember>(members_[places_[tree]]).classes) {
     shares[at] += *own++;
+  }
 }
 
 void TreeMembers::ask(const double* rows, const Answers& answers) const {
@@ -104,15 +107,17 @@ void TreeMembers::ask_block(const double* rows, const Answers& answers, Memory& 
   for (std::size_t tree = 0; tree < places_.size(); ++tree) {
     forest_.descend(memory.planes, answers.rows, tree, memory.exits);
     forest_.finish(memory.prepared, tree, memory.exits, memory.leaves);
-    for (std::size_t row = 0; row < answers.rows; ++row)
+    for (std::size_t row = 0; row < answers.rows; ++row) {
       answer(tree, memory.leaves[row], row, answers);
+    }
   }
 }
 
 void TreeMembers::ask_by_walks(const double* rows, const Answers& answers, Memory& memory) const {
   forest_.prepare(rows, answers.rows, memory.prepared);
-  for (auto* each : {&memory.rows, &memory.trees, &memory.leaves})
+  for (auto* each : {&memory.rows, &memory.trees, &memory.leaves}) {
     each->resize(answers.rows * places_.size());
+  }
   // One tree at a time keeps its nodes in cache.
   std::size_t walks = 0;
   for (std::uint32_t tree = 0; tree < places_.size(); ++tree) {
@@ -123,8 +128,9 @@ void TreeMembers::ask_by_walks(const double* rows, const Answers& answers, Memor
     }
   }
   forest_.walk(memory.prepared, memory.rows.data(), std::span(memory.leaves).first(walks));
-  for (std::size_t at = 0; at < walks; ++at)
+  for (std::size_t at = 0; at < walks; ++at) {
     answer(memory.trees[at], memory.leaves[at], memory.rows[at], answers);
+  }
 }
 
 }  // namespace lpdcs

@@ -40,9 +40,4 @@ void Rule::check(const SelectionSet& set) const {
       "the members' probabilities do not fit the method");
 }
 
-void Rule::require_host(bool is_supplied) {
-  require(is_supplied,
-          "this model's competence rule lives outside the engine, and no host supplies it");
-}
-
 }  // namespace lpdcs

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "core/checks.hpp"
 #include "core/records.hpp"
 #include "selection/evidence.hpp"
 #include "selection/sources.hpp"
@@ -86,7 +87,10 @@ class Rule {
   virtual Value learned() const { return {}; }
   virtual void restore_learned(const Value& learned);
 
-  static void require_host(bool is_supplied);
+  static void require_host(bool is_supplied) {
+    require(is_supplied,
+            "this model's competence rule lives outside the engine, and no host supplies it");
+  }
 
  private:
   SelectionOptions options_;

@@ -85,6 +85,7 @@ class Trainer {
     if (options_.learn_metric) learn_metric(points);
 
     std::vector<std::int32_t> groups;
+    groups.reserve(sample_.size());
     for (const std::int32_t row : sample_) groups.push_back(point_of_row_[row]);
     Matrix scores;
     state_->trend = Trend::fit({blended, ranks, held_out_.labels, held_out_.weights, groups},

@@ -131,6 +131,7 @@ void AdaptivePool::report(const LocalExperts& local, std::size_t query, const do
   // An expert's competence is its margin between the two classes it likes best.
   const Experts& experts = state_->experts;
   std::vector<double> shares;
+  shares.reserve(experts.list.size());
   for (const Expert& expert : experts.list) shares.push_back(expert.weight);
   normalize(shares);
   for (std::size_t expert = 0; expert < experts.size(); ++expert) {

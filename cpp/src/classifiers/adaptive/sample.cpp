@@ -67,6 +67,7 @@ std::vector<double> class_masses(const CountedRows& rows) {
     double& mass = masses.emplace_back(static_cast<double>(of_class.size()));
     if (rows.counts.empty()) continue;
     std::vector<double> totals;
+    totals.reserve(of_class.size());
     for (const std::int32_t row : of_class) totals.push_back(rows.totals[row]);
     const auto middle = totals.begin() + (std::ssize(totals) / 2);
     std::nth_element(totals.begin(), middle, totals.end());

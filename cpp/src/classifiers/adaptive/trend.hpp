@@ -25,7 +25,7 @@ struct Trend {
   };
 
   // Also returns each row's exact leave-one-out scores.
-  static Trend fit(const Sample& sample, std::size_t classes,
+  static Trend fit(const Sample& sample, std::size_t class_count,
                    const std::vector<double>& feature_weights, Matrix& left_out);
 
   std::size_t terms() const;
