@@ -13,6 +13,7 @@ namespace lpdcs::python {
 
 void bind_tables(py::module_& module);
 void bind_models(py::module_& module);
+void bind_adaptive(py::module_& module);
 void bind_neighbors(py::module_& module);
 void bind_pools(py::module_& module);
 

@@ -119,14 +119,12 @@ Model fit_selector(const Pool& pool, py::handle table, const Labels& labels, con
   });
 }
 
-template <class Options>
-auto fitter(Model (*fit)(const Rows&, const Labels&, const Options&, const Run&)) {
-  return [fit](py::handle table, const Labels& labels, const py::dict& given, py::handle settings) {
-    const auto options = to_options<Options>(given);
-    const Declared declared(table);
-    return Call(settings)(
-        [&](const Run& run) { return fit(declared.rows(), labels, options, run); });
-  };
+Model fit_local(py::handle table, const Labels& labels, const py::dict& given,
+                py::handle settings) {
+  const auto options = to_options<LocalPoolOptions>(given);
+  const Declared declared(table);
+  return Call(settings)(
+      [&](const Run& run) { return fit_local_pool(declared.rows(), labels, options, run); });
 }
 
 }  // namespace
@@ -155,12 +153,13 @@ void bind_models(py::module_& module) {
       .def("column_kinds", column_kinds)
       .def("hardness", [](const Model& model) { return to_array(model.hardness()); })
       .def("feature_weights", [](const Model& model) { return to_array(model.feature_weights()); })
+      .def("feature_importances",
+           [](const Model& model) { return to_array(model.feature_importances()); })
       .def("describe", describe)
       .def("save", save, Released())
       .def_static("load", &Model::load, Released());
 
-  module.def("fit_local_pool", fitter(fit_local_pool));
-  module.def("fit_adaptive", fitter(fit_adaptive));
+  module.def("fit_local_pool", fit_local);
   module.def("fit_selection", fit_selector);
   module.def("check_selection",
              [](const py::dict& given, std::size_t members, std::size_t classes, std::size_t rows) {

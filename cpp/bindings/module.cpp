@@ -59,4 +59,5 @@ PYBIND11_MODULE(_core, module) {
   python::bind_neighbors(module);
   python::bind_pools(module);
   python::bind_models(module);
+  python::bind_adaptive(module);
 }

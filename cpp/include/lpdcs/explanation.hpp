@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "lpdcs/labels.hpp"
@@ -34,6 +35,12 @@ struct MemberReport {
   bool pruned = false;
 };
 
+/// What one expert, member or group of neighbors adds to the probability of each class.
+struct Part {
+  std::string name;
+  std::vector<double> shares;
+};
+
 /// Why a row got its label. Fields that do not apply are empty.
 struct Explanation {
   ClassIndex label = 0;
@@ -45,6 +52,9 @@ struct Explanation {
   std::vector<MemberReport> members;
   std::vector<Hyperplane> hyperplanes;                   ///< One per member of a local pool.
   std::vector<std::vector<std::int32_t>> neighborhoods;  ///< Further rows that the method read.
+  /// The prior, which has an entry for each class, and the parts add up to the probabilities.
+  std::vector<double> prior;
+  std::vector<Part> parts;
 };
 
 }  // namespace lpdcs

@@ -83,6 +83,9 @@ class Model {
   /// The adaptive local pool's weight of each column. Empty for other models.
   std::vector<double> feature_weights() const;
 
+  /// How much the adaptive local pool relies on each column. They add up to 1, unless all are 0.
+  std::vector<double> feature_importances() const;
+
   /// Replaces the file in one step. File errors throw std::filesystem::filesystem_error.
   void save(const std::filesystem::path& path) const;
   static Model load(const std::filesystem::path& path);

@@ -50,6 +50,7 @@ class Classifier {
   virtual std::size_t member_count() const { return 0; }
   virtual std::vector<double> hardness() const { return {}; }
   virtual std::vector<double> feature_weights() const { return {}; }
+  virtual std::vector<double> column_importances() const { return {}; }
 };
 
 struct Model::Parts {

@@ -120,7 +120,7 @@ std::vector<Explanation> Model::explain(const Rows& rows, const Run& run) const 
 void Model::encode(const Rows& rows, double* encoded) const {
   check_width(rows, feature_count());
   require(encoded != nullptr, "the output is a null pointer");
-  const auto& [schema, space] = data_->input;
+  const auto& [schema, space, background] = data_->input;
   const std::size_t width = space.encoding.width();
   Matrix codes;
   Matrix features;
@@ -158,9 +158,13 @@ std::vector<double> Model::feature_weights() const {
   return weights;
 }
 
+std::vector<double> Model::feature_importances() const {
+  return data_->classifier->column_importances();
+}
+
 Model Model::described(Description description) const {
-  const auto& [schema, space] = data_->input;
-  return Model({{schema.renamed(description.feature_names), space},
+  const auto& [schema, space, background] = data_->input;
+  return Model({{schema.renamed(description.feature_names), space, background},
                 data_->classifier,
                 std::move(description.classes),
                 std::move(description.notes)});

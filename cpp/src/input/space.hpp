@@ -21,6 +21,9 @@ struct Space {
 struct InputStage {
   Schema schema;
   Space space;
+  // The codes of a few typical training rows, which contributions are measured against. A version 1
+  // file has none.
+  Matrix background = {};
 
   void check(std::size_t point_width) const {
     require(

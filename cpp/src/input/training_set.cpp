@@ -3,6 +3,7 @@
 #include "core/parallel.hpp"
 #include "core/scratch.hpp"
 #include "input/arrangement.hpp"
+#include "input/background.hpp"
 #include "input/learn_numbers.hpp"
 
 namespace lpdcs {
@@ -137,6 +138,7 @@ TrainingSet read_training_set(const Rows& rows, const Labels& labels, bool scale
     is_number[encoding.first_feature(column)] = true;
   }
   set.input.space.scaler = Scaler::fit_transform(set.rows.points, is_number, run);
+  set.input.background = read_background(set.input.schema, rows, set.rows.row_numbers);
   return set;
 }
 
