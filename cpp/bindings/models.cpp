@@ -1,6 +1,7 @@
 #include <pybind11/stl/filesystem.h>
 
 #include "call.hpp"
+#include "explanations.hpp"
 #include "rows_alone.hpp"
 #include "tables.hpp"
 
@@ -34,59 +35,6 @@ Array<double> encode(const Model& model, py::handle values, py::handle settings)
   return features;
 }
 
-template <class Item, class Field>
-Array<Field> column(const std::vector<Item>& items, Field Item::* field) {
-  Array<Field> values(std::ssize(items));
-  Field* out = values.mutable_data();
-  for (const Item& item : items) *out++ = item.*field;
-  return values;
-}
-
-// Made once for a batch, and interned, so that Python matches them to arguments by identity.
-std::vector<py::object> explanation_keys() {
-  std::vector<py::object> keys;
-  for (const char* key :
-       {"label", "probabilities", "route", "neighbors", "distances", "hardness", "votes",
-        "competences", "weights", "pruned", "hyperplanes", "neighborhoods"}) {
-    keys.push_back(py::reinterpret_steal<py::object>(PyUnicode_InternFromString(key)));
-    if (!keys.back()) throw py::error_already_set();
-  }
-  return keys;
-}
-
-py::dict to_dict(const Explanation& why, const std::vector<py::object>& keys) {
-  py::list planes;
-  for (const Hyperplane& plane : why.hyperplanes) {
-    planes.append(py::make_tuple(to_array(plane.weights), plane.bias, plane.negative,
-                                 plane.positive, plane.neighborhood));
-  }
-  py::list neighborhoods;
-  for (const std::vector<std::int32_t>& rows : why.neighborhoods) {
-    neighborhoods.append(to_array(rows));
-  }
-  const py::tuple values = py::make_tuple(
-      why.label, to_array(why.probabilities), name_of(why.route), to_array(why.neighbors),
-      to_array(why.distances), why.hardness, column(why.members, &MemberReport::vote),
-      column(why.members, &MemberReport::competence), column(why.members, &MemberReport::weight),
-      column(why.members, &MemberReport::pruned), planes, neighborhoods);
-  py::dict record;
-  for (std::size_t i = 0; i < values.size(); ++i) record[keys[i]] = values[i];
-  return record;
-}
-
-py::list explain(py::handle self, py::handle values, py::handle settings) {
-  const auto& model = self.cast<const Model&>();
-  const Rows rows = to_rows(values);
-  const std::vector<py::object> keys = explanation_keys();
-  py::list records;
-  for (Explanation& why :
-       Call(settings, self)([&](const Run& run) { return model.explain(rows, run); })) {
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    records.append(to_dict(std::exchange(why, {}), keys));
-  }
-  return records;
-}
-
 py::dict describe(const Model& model) {
   const Description& description = model.description();
   const std::vector<std::string>& classes = description.classes.names;
@@ -106,7 +54,16 @@ std::vector<const char*> column_kinds(const Model& model) {
 
 void save(const Model& model, const std::filesystem::path& path, std::vector<std::string> names,
           std::string notes) {
-  model.described({model.description().classes, std::move(names), std::move(notes)}).save(path);
+  Description description = model.description();
+  description.feature_names = std::move(names);
+  description.notes = std::move(notes);
+  model.described(std::move(description)).save(path);
+}
+
+Model with_member_names(const Model& model, std::vector<std::string> names) {
+  Description description = model.description();
+  description.member_names = std::move(names);
+  return model.described(std::move(description));
 }
 
 Model fit_selector(const Pool& pool, py::handle table, const Labels& labels, const py::dict& given,
@@ -148,6 +105,9 @@ void bind_models(py::module_& module) {
       .def("predict", predict)
       .def("predict_proba", predict_proba)
       .def("explain", explain)
+      .def("contributions", model_contributions)
+      .def("typical_rows", [](const Model& model) { return to_array(model.typical_rows()); })
+      .def("with_member_names", with_member_names)
       .def("encode", encode)
       .def("encoded_columns", &Model::encoded_columns)
       .def("column_kinds", column_kinds)
@@ -159,6 +119,7 @@ void bind_models(py::module_& module) {
       .def("save", save, Released())
       .def_static("load", &Model::load, Released());
 
+  module.def("contributions", predictor_contributions);
   module.def("fit_local_pool", fit_local);
   module.def("fit_selection", fit_selector);
   module.def("check_selection",

@@ -13,6 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from . import _core
 from ._estimator import Estimator
 from ._explanation import Explanation, Explanations
+from ._explanation.cells import cells_by_row
+from ._explanation.mixing import TypicalRows
 from ._labels import Target, as_target, encode_text
 from ._migration import upgrade_pickled
 from ._parameters import beyond_the_engine
@@ -42,6 +44,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     _model: _core.Model
     _short_cut: _ShortCut | None = None
+    _typical: TypicalRows | None = None
     # The parameters, as they were at fit, that the engine's own options do not show.
     _fitted_with: dict[str, Any]
 
@@ -92,10 +95,16 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         fitted = self._fitted()
         return np.ravel(fitted._call(_core.Model.predict_proba, *fitted._one_query(x)))
 
-    def explain(self, X: Any) -> Explanations:
-        """Why each row gets its label: one `Explanation` per row."""
+    def explain(self, X: Any, *, contributions: bool = False) -> Explanations:
+        """Why each row gets its label: one `Explanation` per row.
+
+        With `contributions`, each also gives every column its share in the answer. That costs about
+        64 predictions for each cell of X.
+        """
         fitted = self._fitted()
         records = fitted._call(_core.Model.explain, *fitted._queries(X))
+        if contributions:
+            fitted._add_contributions(X, records)
         return Explanations(Explanation.from_engine(fitted.classes_, record) for record in records)
 
     def encode(self, X: Any) -> Floats:
@@ -160,6 +169,42 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         keys = None if self._names is None else tuple(self._names)
         cut = _ShortCut(self._model, self.classes_, keys, not hasattr(self, "feature_names_in_"))
         self._short_cut = None if self._needs_python() else cut
+
+    def _add_contributions(self, X: Any, records: list[dict[str, Any]]) -> None:
+        rows = cells_by_row(X)
+        with running(self.n_jobs, self.verbose) as run:
+            bases, shares = self._contributions(X, run)
+        for record, row, base, own in zip(records, rows, bases, shares, strict=True):
+            names = self._names or list(row)
+            record["cells"] = dict(zip(names, row.values(), strict=True))
+            record["contributions"] = dict(zip(names, own.tolist(), strict=True))
+            record["base"] = float(base)
+
+    def _contributions(self, X: Any, run: Run) -> tuple[Floats, Floats]:
+        """Each row's base and shares."""
+        if not self._reads_x_in_python():
+            values, host = self._queries(X)
+            return self._model.contributions(values, run.with_host(host))
+        if self._typical is None:
+            raise ValueError(
+                "this model has no typical rows, which contributions need. "
+                "Fit it again, to a data frame or a dense 2-D array"
+            )
+
+        def predict(mixed: Any) -> Floats:
+            values, host = self._queries(mixed)
+            return self._model.predict_proba(values, Run(run.threads).with_host(host))
+
+        return self._typical.contributions(predict, len(self.classes_), X, run._replace(threads=1))
+
+    def _keep_typical_rows(self, X: Any, model: _core.Model) -> None:
+        """The engine's own are codes, which the parts in Python cannot read."""
+        is_table = hasattr(self, "n_features_in_") and not hasattr(X, "tocsr")
+        is_needed = is_table and self._reads_x_in_python()
+        self._typical = TypicalRows(X, model.typical_rows()) if is_needed else None
+
+    def _reads_x_in_python(self) -> bool:
+        return False
 
     def _needs_python(self) -> bool:
         return False

@@ -50,6 +50,10 @@ inline bool load_and_use(const std::string& bytes) {
       model->predict_one(std::vector<lpdcs::Cell>(model->feature_count()));
     } catch (const std::invalid_argument&) {  // Not every member can read gaps.
     }
+    try {
+      model->contributions(lpdcs::Row(cells.data(), model->feature_count()));
+    } catch (const std::invalid_argument&) {  // Not every file has typical rows.
+    }
   } catch (const std::invalid_argument&) {
     return false;
   }

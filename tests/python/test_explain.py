@@ -1,10 +1,19 @@
+import pickle
+
 import lpdcs
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from reference.neighbors import ranked, standardize
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
-from support import overlapping
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from support import Scripted, customers, line, overlapping
 
 NAMES = np.array(["ant", "bee", "cow", "doe"])
 
@@ -35,6 +44,14 @@ def test_explanations_agree_with_predict(seed, make_classifier):
     assert_array_equal([record.probabilities for record in records], model.predict_proba(Q))
     for record in records:
         assert (np.diff(record.distances) >= 0).all()
+        assert len(record.neighbors) > 0
+        assert_array_equal(record.neighbor_labels, NAMES[y][record.neighbors])
+        if record.route != "experts":
+            assert_allclose(
+                record.prior + record.parts.sum(axis=0), record.probabilities, atol=1e-12
+            )
+            assert len(record.part_names) == len(record.parts) >= len(record.votes)
+            assert all(record.part_names)
         assert not set(record.selected) & set(record.pruned)
         if record.route not in ("neighbors", "experts") and getattr(model, "voting", "") != "soft":
             tally = [record.weights[record.votes == label].sum() for label in model.classes_]
@@ -74,3 +91,53 @@ def test_text_and_tables(make_classifier):
     assert records.to_frame()["label"].tolist() == [record.label for record in records]
     members = records[0].to_frame()
     assert members.index[members["selected"]].tolist() == records[0].selected.tolist()
+
+
+def test_members_have_names(tmp_path):
+    X, y, Q = overlapping()
+    pool = [
+        LogisticRegression(),
+        make_pipeline(StandardScaler(), GaussianNB()),
+        LogisticRegression(),
+    ]
+    model = lpdcs.KNORAU(pool).fit(X, y)
+    model.save(tmp_path / "model")
+    names = ("LogisticRegression 0", "GaussianNB", "LogisticRegression 2")
+    for same in (model, lpdcs.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
+        why = same.explain(Q)[0]
+        assert why.part_names == tuple(why.to_frame()["name"]) == names
+    ours = lpdcs.KNORAU(lpdcs.PerceptronPool(2)).fit(X, y)
+    assert ours.explain(Q)[0].part_names == ("linear model 0", "linear model 1")
+    hosted = lpdcs.KNORAU([Scripted([0]), GaussianNB()]).fit(X, y)
+    assert hosted.explain(Q)[0].part_names == ("Scripted", "GaussianNB")
+
+
+def test_soft_votes_add_up_whatever_the_members_say():
+    class Unsure(Scripted):
+        classes_ = np.array([0, 1])
+
+        def predict_proba(self, X):
+            return np.asarray(X)[:, :1] * [0.02, 0.05]
+
+    X, y = line(10), np.arange(10) % 2
+    for why in lpdcs.KNORAU([Unsure([0]), Unsure([1])], voting="soft").fit(X, y).explain(X):
+        assert_allclose(why.prior + why.parts.sum(axis=0), why.probabilities)
+
+
+@pytest.mark.parametrize("container", ["pandas", "polars", "array", "list"])
+def test_neighbors_join_the_training_table(container):
+    table, y = customers(200)
+    table = table[["age", "plan", "zip"]].set_axis([f"id {row}" for row in range(200)])
+    cells = table.to_numpy(object, na_value=None)
+    X = {"pandas": table, "polars": pl.from_pandas(table), "array": cells, "list": cells.tolist()}
+    X = X[container]
+    records = lpdcs.KNORAU([DummyClassifier()], random_state=0).fit(X, y).explain(X[:3])
+    why, joined = records[2], records[2].to_frame(X)
+    index = table.index[why.neighbors] if container == "pandas" else why.neighbors
+    assert joined.index.tolist() == index.tolist()
+    assert joined["neighbor_label"].tolist() == y[why.neighbors].tolist()
+    assert_array_equal(joined["neighbor_distance"], why.distances)
+    assert_array_equal(joined.iloc[:, 2].astype(float), table["age"].iloc[why.neighbors])
+    pd.testing.assert_frame_equal(records.to_frame(X).loc[2], joined, check_dtype=False)
+    with pytest.raises(ValueError, match="the table that was passed to fit"):
+        why.to_frame(X[:3])

@@ -47,14 +47,15 @@ struct Explanation {
   std::vector<double> probabilities;
   Route route = Route::neighbors;
   std::vector<std::int32_t> neighbors;  ///< Training row numbers, nearest first.
-  std::vector<double> distances;        ///< In the scaled space.
+  std::vector<ClassIndex> neighbor_labels;
+  std::vector<double> distances;  ///< In the scaled space.
   double hardness = 0;
   std::vector<MemberReport> members;
   std::vector<Hyperplane> hyperplanes;                   ///< One per member of a local pool.
   std::vector<std::vector<std::int32_t>> neighborhoods;  ///< Further rows that the method read.
   /// The prior, which has an entry for each class, and the parts add up to the probabilities.
   std::vector<double> prior;
-  std::vector<Part> parts;
+  std::vector<Part> parts;  ///< The first are those of the `members`, in their order.
 };
 
 }  // namespace lpdcs

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lpdcs/contributions.hpp"
 #include "lpdcs/explanation.hpp"
 #include "lpdcs/labels.hpp"
 #include "lpdcs/options.hpp"
@@ -30,6 +31,8 @@ struct Description {
   Classes classes;
   std::vector<std::string> feature_names;  ///< One per column, or none.
   std::string notes;                       ///< Free text. Python keeps its parameters here.
+  /// What explanations call a selector's members: one name each, or none to go by their kinds.
+  std::vector<std::string> member_names = {};
 };
 
 /// A fitted classifier of any kind. It is immutable, cheap to copy and safe to share between
@@ -57,6 +60,14 @@ class Model {
 
   std::vector<Explanation> explain(const Rows& rows, const Run& run = {}) const;
 
+  /// What each column adds to each row's answer, measured against up to 64 typical training rows.
+  /// A row costs about 64 predictions for each column.
+  std::vector<Contributions> contributions(const Rows& rows, const Run& run = {}) const;
+
+  /// The numbers of some typical training rows. A model with members in a Host cannot mix rows for
+  /// them, so its caller keeps these for lpdcs::contributions.
+  std::vector<std::int32_t> typical_rows() const;
+
   /// The columns that a row must have, in order.
   const std::vector<Column>& columns() const;
   std::size_t feature_count() const;  ///< Their number.
@@ -74,7 +85,7 @@ class Model {
   const std::vector<Label>& classes() const;
   const Description& description() const;
 
-  /// The same classifier with other feature names or notes.
+  /// The same classifier with other names or notes.
   Model described(Description description) const;
 
   /// The local pool's kDN of each training row. Empty for other models.

@@ -48,6 +48,8 @@ class Classifier {
   virtual TilePlan plan() const = 0;
   virtual void classify(const Tile& tile) const = 0;
   virtual std::size_t member_count() const { return 0; }
+  // One per member of a selector, which leaves it to the model to name their parts.
+  virtual std::vector<std::string> member_names() const { return {}; }
   virtual std::vector<double> hardness() const { return {}; }
   virtual std::vector<double> feature_weights() const { return {}; }
   virtual std::vector<double> column_importances() const { return {}; }
@@ -58,6 +60,7 @@ struct Model::Parts {
   std::shared_ptr<const Classifier> classifier;
   Classes classes;
   std::string notes = {};
+  std::vector<std::string> member_names = {};
 };
 
 inline void count_classes(std::span<const Neighbor> region, const Targets& targets, double* votes) {
@@ -74,6 +77,7 @@ inline void report_neighbors(std::span<const Neighbor> region, const StoredRows&
                              Explanation& explanation) {
   for (const Neighbor& neighbor : region) {
     explanation.neighbors.push_back(rows.row_numbers[neighbor.row]);
+    explanation.neighbor_labels.push_back(rows.targets[neighbor.row]);
     explanation.distances.push_back(std::sqrt(neighbor.squared_distance));
   }
 }

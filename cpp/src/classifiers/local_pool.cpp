@@ -4,6 +4,7 @@
 #include <array>
 
 #include "classifiers/local_vote.hpp"
+#include "classifiers/vote_parts.hpp"
 #include "core/fields.hpp"
 #include "editing/hardness.hpp"
 #include "lpdcs/fit.hpp"
@@ -62,15 +63,24 @@ class LocalPool::Pass {
       model_.index_.search(tile_.points, model_.first_search_, memory_.nearest);
     }
     for (std::size_t row = 0; row < tile_.size(); ++row) triage(row);
-    if (memory_.hard.empty()) return;
-    if (model_.by_class_) {
-      vote_by_class();
-    } else {
-      vote_together();
+    if (!memory_.hard.empty()) model_.by_class_ ? vote_by_class() : vote_together();
+    for (std::size_t row = 0; row < tile_.size() && tile_.explanations != nullptr; ++row) {
+      credit(tile_.votes.row(row), tile_.explanations[row]);
     }
   }
 
  private:
+  static void credit(std::span<const double> votes, Explanation& explanation) {
+    if (explanation.route == Route::neighbors) {
+      credit_nearest_rows(votes, explanation);
+      return;
+    }
+    credit_members(votes.size(), nullptr, explanation);
+    for (std::size_t m = 0; m < explanation.parts.size(); ++m) {
+      explanation.parts[m].name = "hyperplane " + std::to_string(m);
+    }
+  }
+
   // Sized for a hard row even if this tile has none, so that a later one allocates nothing.
   void prepare() {
     const std::size_t lists = model_.by_class_ ? tile_.size() * model_.most_classes_ : 0;

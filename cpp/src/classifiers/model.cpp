@@ -2,8 +2,10 @@
 
 #include <charconv>
 
+#include "classifiers/shapley.hpp"
 #include "core/checks.hpp"
 #include "core/numeric.hpp"
+#include "input/background.hpp"
 
 namespace lpdcs {
 namespace {
@@ -57,6 +59,26 @@ void classify(const InputStage& input, const Classifier& classifier, const Rows&
   for_each_tile(rows, &input, classifier.plan(), run, "predicting", std::cref(visit));
 }
 
+// For rows that are codes already, and belong to no batch.
+void predict_codes(const InputStage& input, const Classifier& classifier, const Matrix& codes,
+                   const Job& job, const Host* host, double* probabilities) {
+  struct Memory {
+    Matrix placed;
+    std::vector<std::size_t> rows;
+    std::vector<const double*> points;
+  };
+  const Scratch<Memory> memory;
+  input.space.place(codes, memory->placed);
+  memory->rows.resize(codes.count);
+  memory->points.resize(codes.count);
+  for (std::size_t row = 0; row < codes.count; ++row) {
+    memory->rows[row] = row;
+    memory->points[row] = memory->placed[row];
+  }
+  classify_tile(input, classifier, {memory->rows, codes, memory->points, &job},
+                {.probabilities = probabilities}, host);
+}
+
 }  // namespace
 
 Model::Model(Parts parts) {
@@ -64,10 +86,18 @@ Model::Model(Parts parts) {
   parts.input.check(stored.points.width);
   require(parts.classes.names.size() == stored.targets.classes, "there must be one name per class");
   parts.classifier->check_reads(parts.input.schema);
+  check_background(parts.input.schema, parts.input.background);
+  std::vector<std::string> members = parts.classifier->member_names();
+  require(parts.member_names.empty() || parts.member_names.size() == members.size(),
+          "there must be one name per member, or none");
+  if (!parts.member_names.empty()) members = parts.member_names;
   Description description{std::move(parts.classes), parts.input.schema.names(),
-                          std::move(parts.notes)};
-  const auto data = std::make_shared<Data>(
-      Data{std::move(parts.input), std::move(parts.classifier), std::move(description), {}});
+                          std::move(parts.notes), std::move(parts.member_names)};
+  const auto data = std::make_shared<Data>(Data{std::move(parts.input),
+                                                std::move(parts.classifier),
+                                                std::move(description),
+                                                {},
+                                                std::move(members)});
   data_ = data;
   const Classes& classes = data->description.classes;
   for (const std::string& name : classes.names) {
@@ -114,7 +144,37 @@ std::vector<double> Model::predict_proba(const Rows& rows, const Run& run) const
 std::vector<Explanation> Model::explain(const Rows& rows, const Run& run) const {
   std::vector<Explanation> explanations(rows.count());
   classify(data_->input, *data_->classifier, rows, {.explanations = explanations.data()}, run);
+  const std::vector<std::string>& names = data_->member_names;
+  for (Explanation& why : explanations) {
+    for (std::size_t m = 0; m < std::min(names.size(), why.members.size()); ++m) {
+      why.parts[m].name = names[m];
+    }
+  }
   return explanations;
+}
+
+std::vector<Contributions> Model::contributions(const Rows& rows, const Run& run) const {
+  const InputStage& input = data_->input;
+  check_width(rows, feature_count());
+  require(input.background.count != 0,
+          "this model was saved without the typical rows that contributions need. Fit it again");
+  Host host = run.host != nullptr ? *run.host : Host{};
+  host.answer = [](std::size_t /*first_row*/, const Answers& /*answers*/) {
+    refuse(
+        "a host knows rows by their place in a batch, so it cannot answer for mixed rows. "
+        "Call lpdcs::contributions with a predictor of your own");
+  };
+  const auto evaluate = [&](const Matrix& codes, const Job& job, double* probabilities) {
+    predict_codes(input, *data_->classifier, codes, job, &host, probabilities);
+  };
+  return shapley_values(
+      {class_count(), data_->classifier->plan().tile_rows, evaluate}, input.background,
+      rows.count(),
+      [&](std::size_t row, double* codes) { input.schema.read(rows, row, row + 1, codes); }, run);
+}
+
+std::vector<std::int32_t> Model::typical_rows() const {
+  return typical_among(data_->classifier->rows().row_numbers);
 }
 
 void Model::encode(const Rows& rows, double* encoded) const {
@@ -167,7 +227,8 @@ Model Model::described(Description description) const {
   return Model({{schema.renamed(description.feature_names), space, background},
                 data_->classifier,
                 std::move(description.classes),
-                std::move(description.notes)});
+                std::move(description.notes),
+                std::move(description.member_names)});
 }
 
 }  // namespace lpdcs

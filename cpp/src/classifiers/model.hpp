@@ -9,6 +9,7 @@ struct Model::Data {
   std::shared_ptr<const Classifier> classifier;
   Description description;
   std::vector<Label> labels;
+  std::vector<std::string> member_names;  // The description's, or else the classifier's.
 };
 
 }  // namespace lpdcs

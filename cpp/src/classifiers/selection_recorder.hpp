@@ -1,6 +1,7 @@
 #pragma once
 
 #include "classifiers/classifier.hpp"
+#include "classifiers/vote_parts.hpp"
 #include "core/numeric.hpp"
 #include "selection/evidence.hpp"
 
@@ -30,10 +31,15 @@ class SelectionRecorder {
     }
   }
 
-  void vote(Route route, std::span<double> weights) const {
+  // `probabilities` are the members', and null unless the vote is soft.
+  void vote(Route route, std::span<const double> votes, std::span<double> weights,
+            const double* probabilities) const {
     if (explanation_ == nullptr) return;
     explanation_->route = route;
-    if (route == Route::neighbors) return;
+    if (route == Route::neighbors) {
+      credit_nearest_rows(votes, *explanation_);
+      return;
+    }
     // A unanimous pool answers before anything is pruned or selected.
     const bool is_unanimous = route == Route::unanimous;
     if (is_unanimous) std::fill(weights.begin(), weights.end(), 1.0);
@@ -43,6 +49,7 @@ class SelectionRecorder {
       member.weight = weights[m];
       member.pruned = member.pruned && !is_unanimous;
     }
+    credit_members(votes.size(), probabilities, *explanation_);
   }
 
  private:

@@ -80,6 +80,18 @@ void Selector::check_reads(const Schema& schema) const {
   require(pool_.feature_count() == schema.width(), "the pool does not fit the columns");
 }
 
+std::vector<std::string> Selector::member_names() const {
+  std::vector<std::string> names;
+  names.reserve(member_count());
+  for (const Member& member : pool_.members()) {
+    const char* kind = std::holds_alternative<LinearMember>(member) ? "linear model "
+                       : std::holds_alternative<TreeMember>(member) ? "tree "
+                                                                    : "model ";
+    names.push_back(kind + std::to_string(names.size()));
+  }
+  return names;
+}
+
 TilePlan Selector::plan() const {
   const PoolEngine& pool = pool_.engine();
   const std::size_t per_member = (needs_probabilities_ ? classes() : 1) +

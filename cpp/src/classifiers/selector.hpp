@@ -25,6 +25,7 @@ class Selector final : public Classifier {
   std::string hosted_part() const override;
   void check_reads(const Schema& schema) const override;
   std::size_t member_count() const override { return set_.members(); }
+  std::vector<std::string> member_names() const override;
   TilePlan plan() const override;
   void classify(const Tile& tile) const override;
 

@@ -243,7 +243,7 @@ class Selector::Pass {
     } else if (route == Route::selection) {
       count_votes(labels, weights.data(), votes);
     }
-    recorder(row).vote(route, weights);
+    recorder(row).vote(route, votes, weights, is_soft ? memory_.probabilities[row] : nullptr);
   }
 
   static void count_votes(std::span<const ClassIndex> labels, const double* weights,

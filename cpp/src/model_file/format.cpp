@@ -32,6 +32,8 @@ Model read_model(const Value& record) {
   reader("classes", parts.classes);
   reader("columns", parts.input.schema);
   reader("space", parts.input.space);
+  reader("background", parts.input.background);
+  reader("member_names", parts.member_names);
   reader("notes", parts.notes);
   parts.classifier = read_classifier(reader);
   reader.finish();
@@ -45,6 +47,8 @@ std::string Model::to_bytes() const {
   // One at a time, since a braced list would copy them.
   fields.push_back({"columns", to_value(data_->input.schema)});
   fields.push_back({"space", to_value(data_->input.space)});
+  fields.push_back({"background", to_value(data_->input.background)});
+  fields.push_back({"member_names", to_value(description().member_names)});
   fields.push_back({"notes", description().notes});
   fields.push_back({"parameters", parameters()});
   fields.push_back({"state", data_->classifier->state()});

@@ -1,6 +1,7 @@
 """The parameters and the flow that all pool-based classifiers share."""
 
 import copy
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import KW_ONLY
 from numbers import Real
@@ -12,7 +13,7 @@ from sklearn.base import BaseEstimator
 from .. import _core
 from .._classifier import Classifier
 from .._editing import Filter
-from .._labels import Target
+from .._labels import Target, encode_text
 from .._parameters import (
     ENGINE,
     N_JOBS,
@@ -24,7 +25,7 @@ from .._parameters import (
     with_parameters,
 )
 from .._pools.memorizing import warn_if_memorized
-from .._pools.native import NativePool, PerceptronPool
+from .._pools.native import LinearMember, NativePool, PerceptronPool
 from .._pools.panel import CHUNK, Panel
 from .._pools.training import clone_unless_fitted, is_fitted, least_members, split_rows, trained
 from .._runtime import Host, Run, draw_seed
@@ -187,7 +188,7 @@ class Selector(Classifier):
         table = self._fit_space(X, target, seed)
         self._members_read_points = trains_ours
         self._layout = FrameLayout(X) if is_frame(X) else None
-        X = self._for_members(X, table)
+        given, X = X, self._for_members(X, table)
         came_fitted = is_fitted(pool, X)
         for_pool = numbers = np.arange(count)
         if share is not None and not came_fitted:
@@ -210,10 +211,16 @@ class Selector(Classifier):
         )
         if came_fitted:
             warn_if_memorized(panel.sample_votes(), in_union, table)
+        if names := _member_names([member.estimator for member in panel.members]):
+            model = model.with_member_names(names)
+        self._keep_typical_rows(given, model)
         self._adopt(model, panel.classes)
 
+    def _reads_x_in_python(self) -> bool:
+        return self._panel is not None or self._space is not None
+
     def _needs_python(self) -> bool:
-        return bool(self._panel or self._space is not None or self._query_callbacks())
+        return self._reads_x_in_python() or bool(self._query_callbacks())
 
     def _dsel_share(self, trains_ours: bool) -> float | None:
         size: Any = self.dsel_size
@@ -261,7 +268,7 @@ class Selector(Classifier):
         if self._short_cut:
             return super()._one_query(x)
         values = self._ordered_values(x)
-        if self._space is None and self._panel is None:
+        if not self._reads_x_in_python():
             return read_row(values, self._names), self._query_callbacks()
         if self._layout is None:
             return self._queries(np.array([values], None if _are_real(values) else object))
@@ -279,6 +286,17 @@ class Selector(Classifier):
         raise ValueError(
             f"a model file holds no code, and {culprit}. Save this model with pickle instead"
         )
+
+
+def _member_names(members: list[Any]) -> list[bytes]:
+    """Each one's class, and its position if others share it. The engine names our own pools'."""
+    from sklearn.pipeline import Pipeline
+
+    if all(isinstance(member, LinearMember) for member in members):
+        return []
+    kinds = [type(m[-1] if isinstance(m, Pipeline) else m).__name__ for m in members]
+    counts = Counter(kinds)
+    return [encode_text(k if counts[k] == 1 else f"{k} {at}") for at, k in enumerate(kinds)]
 
 
 def _are_real(values: list[Any]) -> bool:
