@@ -5,6 +5,7 @@ import warnings
 import lpdcs
 from harness import main, shim_deslib
 from speed_classifiers import adaptive, local_pool
+from speed_explanations import explanations
 from speed_growth import growth
 from speed_members import mixed, trees
 from speed_neighbors import neighbors
@@ -20,4 +21,4 @@ if __name__ == "__main__":
     blas = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     print(f"Kernel: {lpdcs.active_kernel()}. The peers' BLAS: {', '.join(sorted(blas))}.")
     sections = [neighbors, local_pool, adaptive, selection, methods, mixed, trees, pools]
-    main(__doc__, [*sections, tables, interfaces, shapes, growth])
+    main(__doc__, [*sections, explanations, tables, interfaces, shapes, growth])

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 from .cells import training_cells
 from .wording import Effect, Outline, cell_text, column_text
 
-RAISES, LOWERS = "#3b82c4", "#e08a2e"
+RAISES, LOWERS = "#1b9e9e", "#c2528b"
 
 _COLUMNS = 6
 _COLUMNS_OF_NEIGHBORS = 4
@@ -16,7 +16,7 @@ _CARD = (
     "max-width:44em;margin:0.5em 0;padding:0.8em 1em;border:1px solid #8886;border-radius:8px;"
     "font:14px/1.45 system-ui,sans-serif;overflow-x:auto;overflow-wrap:break-word"
 )
-_TABLE = "width:100%;margin:0;border-collapse:collapse;table-layout:auto;font-size:inherit"
+_TABLE = "width:100%;margin:0;border-collapse:collapse;table-layout:auto;font:inherit;color:inherit"
 _CELL = "padding:0.15em 0.8em 0.15em 0;border:0;text-align:left;"
 _QUIET = "opacity:0.7;font-weight:normal;"
 
@@ -49,7 +49,13 @@ def _bar(share: float, low: float, high: float) -> Element:
 def _columns(outline: Outline, effects: Sequence[Effect], base: float) -> list[Element]:
     words, shares = outline.words, [0, *(effect.share for effect in effects)]
     rows = [
-        _row([text, [_bar(share, min(shares), max(shares))], words.change(share)])
+        _row(
+            [
+                text,
+                [_bar(share, min(shares), max(shares))],
+                [_tag("div", "white-space:nowrap", words.change(share))],
+            ]
+        )
         for text, share in effects
     ]
     start = _row(["a typical row", "", words.amount(base)], style=_QUIET)

@@ -29,9 +29,13 @@ def as_text(value: Any) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
 
 
+def is_gap(value: Any) -> bool:
+    is_nan = isinstance(value, float | np.floating) and bool(np.isnan(value))
+    return is_nan or value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
 def cell_text(value: Any) -> str:
-    is_nan = isinstance(value, float | np.floating) and np.isnan(value)
-    if is_nan or value is None or type(value).__name__ in ("NAType", "NaTType"):
+    if is_gap(value):
         return "missing"
     if isinstance(value, float | np.floating):
         return f"{value:.0f}" if 1e4 <= abs(float(value)) < 1e15 else f"{value:.4g}"

@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
-from .._tables import as_rows, column_names
-from .._types import Floats
+from .._types import Array, Floats
+from ._inputs import Features
 
 MARKERS = "os^DvP<X>*"
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+QUERY = {"marker": "*", "s": 170, "color": "black", "edgecolors": "white", "zorder": 3}
 
 
 def pyplot() -> Any:
@@ -26,6 +27,11 @@ def pyplot() -> Any:
 
 def axes_or_new(ax: Any) -> Any:
     return pyplot().subplots(layout="constrained")[1] if ax is None else ax
+
+
+def class_style(classes: Array, label: Any) -> dict[str, Any]:
+    at = int(np.flatnonzero(classes == label)[0])
+    return {"color": f"C{at % 10}", "marker": MARKERS[(at + at // 10) % len(MARKERS)]}
 
 
 def add_legend(parent: Any, handles: Sequence[Any], labels: Sequence[Any], **options: Any) -> Any:
@@ -46,30 +52,36 @@ class Plane:
     names: tuple[str, str]
 
     @classmethod
-    def through(cls, X: Any, focus: Any = slice(None), origin: Floats | None = None) -> Self:
+    def through(
+        cls, features: Features, focus: Any = slice(None), origin: Floats | None = None
+    ) -> Self:
         """The features themselves, or with more than two the principal axes of the `focus` rows."""
-        rows = as_rows(X).astype(np.float64)
+        rows, names, kinds = features
         width = rows.shape[1]
-        if width <= 2:
-            names = [*map(str, column_names(X) or [f"x{f}" for f in range(width)])]
-            return cls(
-                np.zeros(width), np.eye(2, width), np.eye(width, 2), (names[0], [*names, ""][1])
-            )
+        own = [at for at, kind in enumerate(kinds) if kind != "gap"]
+        if len(own) <= 2:
+            axes = np.zeros((2, width))
+            axes[range(len(own)), own] = 1
+            titles = [names[at] + ("" if kinds[at] == "number" else " (encoded)") for at in own]
+            start = np.zeros(width) if origin is None else origin * ~axes.any(axis=0)
+            return cls(start, axes, axes.T, (titles[0], [*titles, ""][1]))
         from sklearn.decomposition import PCA
 
+        # As in a model's space, categories and gap marks are not standardized.
         scaler = StandardScaler().fit(rows)
+        scales = np.where(np.isin(kinds, ("text", "code", "gap")), 1, scaler.scale_)
         axes = np.eye(2, width)
         if np.ptp(rows[focus], axis=0).any():
-            axes = PCA(2, random_state=0).fit(scaler.transform(rows[focus])).components_
+            axes = PCA(2, random_state=0).fit((rows[focus] - scaler.mean_) / scales).components_
         return cls(
             scaler.mean_ if origin is None else origin,
-            axes * scaler.scale_,
-            (axes / scaler.scale_).T,
+            axes * scales,
+            (axes / scales).T,
             ("first principal axis", "second principal axis"),
         )
 
-    def project(self, rows: Any) -> Floats:
-        return np.asarray((as_rows(rows) - self.origin) @ self.projector)
+    def project(self, rows: Floats) -> Floats:
+        return (rows - self.origin) @ self.projector
 
     def trace(self, weights: Floats, bias: float) -> tuple[Floats, float]:
         """Where a hyperplane cuts this plane, as weights and a bias for (u, v)."""

@@ -1,20 +1,20 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.preprocessing import scale
 from sklearn.utils import check_consistent_length
 
-from .._editing import kdn
 from .._labels import as_labels
-from .._tables import as_rows
+from .._local_pool import LocalPoolClassifier
 from .._types import Array, Floats
 from ._canvas import LITERAL, MARKERS, Plane, add_legend, axes_or_new, pyplot
+from ._inputs import Features, last_step
 
 
 class HardnessDisplay:
     """A map of the rows, shaped by class and colored by hardness.
 
-    Data with more than two features is projected on its first two principal axes.
+    The harder a row, the higher it lies in the pile, whatever its class. Data with more than two
+    features is projected on its first two principal axes.
 
     Attributes
     ----------
@@ -30,41 +30,42 @@ class HardnessDisplay:
 
     @classmethod
     def from_data(cls, X: Any, y: Any, *, k: int = 7, ax: Any = None) -> Self:
-        """Plot the kDN of each row, measured on standardized columns."""
-        return cls._from_hardness(X, y, kdn(scale(as_rows(X)), y, k), ax)
+        """Plot the kDN of each row, measured on columns that are encoded and standardized."""
+        return cls.from_estimator(LocalPoolClassifier(k=k).fit(X, y), X, y, ax=ax)
 
     @classmethod
     def from_estimator(cls, estimator: Any, X: Any, y: Any, *, ax: Any = None) -> Self:
-        """Plot the `hardness_` of a `LocalPoolClassifier` that was fitted to X and y."""
-        if not hasattr(estimator, "hardness_"):
+        """Plot the `hardness_` of a `LocalPoolClassifier` or Pipeline, fitted to X and y."""
+        model, X = last_step(estimator, X)
+        if not hasattr(model, "hardness_"):
             raise TypeError("this needs a fitted LocalPoolClassifier; otherwise use from_data")
-        return cls._from_hardness(X, y, estimator.hardness_, ax)
-
-    @classmethod
-    def _from_hardness(cls, X: Any, y: Any, hardness: Floats, ax: Any) -> Self:
-        plane = Plane.through(X)
-        return cls(plane.project(X), as_labels(y), hardness, plane.names).plot(ax)
+        features = Features.encoded_by(model, X)
+        plane = Plane.through(features)
+        return cls(plane.project(features.rows), as_labels(y), model.hardness_, plane.names).plot(
+            ax
+        )
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on `ax`, or on a new figure."""
-        ax = axes_or_new(ax)
-        classes, handles = np.unique(self.y), []
-        for at, label in enumerate(classes):
-            rows = np.flatnonzero(self.y == label)
-            rows = rows[np.argsort(self.hardness[rows])]
-            marker, hardness = MARKERS[at % len(MARKERS)], self.hardness[rows]
-            dots = ax.scatter(
-                *self.points[rows].T,
-                c=hardness,
-                s=14 + 40 * hardness,
-                marker=marker,
-                cmap="YlOrRd",
-                vmin=0,
-                vmax=1,
-                edgecolors="0.45",
-                linewidths=0.4,
-            )
-            handles.append(pyplot().Line2D([], [], marker=marker, color="0.45", linestyle=""))
+        ax, plt = axes_or_new(ax), pyplot()
+        classes, class_of, sizes = np.unique(self.y, return_inverse=True, return_counts=True)
+        markers = [MARKERS[at % len(MARKERS)] for at in range(len(classes))]
+        # One collection, since each is drawn whole. Of equally hard rows, the rarer go on top.
+        rows = np.lexsort([-sizes[class_of], self.hardness])
+        dots = ax.scatter(
+            *self.points[rows].T,
+            c=self.hardness[rows],
+            s=14 + 40 * self.hardness[rows],
+            cmap="YlOrRd",
+            vmin=0,
+            vmax=1,
+            edgecolors="0.45",
+            linewidths=0.4,
+        )
+        styles = map(plt.matplotlib.markers.MarkerStyle, markers)
+        shapes = [style.get_path().transformed(style.get_transform()) for style in styles]
+        dots.set_paths([shapes[at] for at in class_of[rows]])
+        handles = [plt.Line2D([], [], marker=m, color="0.45", linestyle="") for m in markers]
         ax.figure.colorbar(dots, ax=ax, label="hardness (kDN)")
         add_legend(
             ax,
@@ -100,8 +101,8 @@ class HardnessAccuracyDisplay:
         cls, estimator: Any, X: Any, y: Any, *, k: int = 7, name: str | None = None, ax: Any = None
     ) -> Self:
         """Plot any fitted classifier on test rows, whose kDN is measured among themselves."""
-        hardness = kdn(scale(as_rows(X)), y, k)
-        name = type(estimator).__name__ if name is None else name
+        hardness = LocalPoolClassifier(k=k).fit(X, y).hardness_
+        name = type(last_step(estimator)[0]).__name__ if name is None else name
         return cls.from_predictions(y, estimator.predict(X), hardness, name=name, ax=ax)
 
     @classmethod

@@ -5,9 +5,10 @@ import numpy as np
 from .._explanation import Explanation
 from .._labels import as_labels
 from .._local_pool import LocalPoolClassifier
-from .._tables import as_rows, is_frame
+from .._tables import row_count
 from .._types import Array, Floats
-from ._canvas import LITERAL, MARKERS, Plane, add_legend, pyplot
+from ._canvas import LITERAL, QUERY, Plane, add_legend, class_style, pyplot
+from ._inputs import Features, last_step, one_row_like
 
 _COLUMNS = 4
 _MOST_PANELS = 16
@@ -31,23 +32,20 @@ class LocalPoolDisplay:
     def __init__(self, explanation: Explanation, X: Any, y: Any, query: Floats) -> None:
         self.explanation, self.y = explanation, as_labels(y)
         self._focus = np.unique(np.concatenate([explanation.neighbors, *explanation.neighborhoods]))
-        self._plane = Plane.through(X, self._focus, query)
-        self.points, self.query = self._plane.project(X), self._plane.project(query[None])[0]
+        features = X if isinstance(X, Features) else Features.of_numbers(X)
+        self._plane = Plane.through(features, self._focus, query)
+        self.points, self.query = self._plane.project(features.rows), self._plane.project(query)
 
     @classmethod
-    def from_estimator(cls, estimator: LocalPoolClassifier, X: Any, y: Any, query: Any) -> Self:
-        """Plot one query row for a `LocalPoolClassifier` that was fitted to X and y."""
-        if not isinstance(estimator, LocalPoolClassifier):
-            raise TypeError(f"this needs a LocalPoolClassifier, not {type(estimator).__name__}")
-        row = as_rows(query if is_frame(query) else np.atleast_2d(query)).astype(np.float64)
-        if len(row) != 1:
-            raise ValueError(f"query must be one row, got {len(row)}")
-        if not is_frame(query):
-            query = type(X)(dict(zip(X.columns, row.T, strict=True))) if is_frame(X) else row
-        explanation = estimator.explain(query)[0]
-        if not len(X) == len(y) == len(estimator.hardness_):
+    def from_estimator(cls, estimator: Any, X: Any, y: Any, query: Any) -> Self:
+        """Plot one query row for a `LocalPoolClassifier` or Pipeline that was fitted to X and y."""
+        model, X, query = last_step(estimator, X, one_row_like(X, query))
+        if not isinstance(model, LocalPoolClassifier):
+            raise TypeError(f"this needs a LocalPoolClassifier, not {type(model).__name__}")
+        explanation = model.explain(query)[0]
+        if not row_count(X) == len(y) == len(model.hardness_):
             raise ValueError("X and y must be the data that the estimator was fitted to")
-        return cls(explanation, X, y, row[0]).plot()
+        return cls(explanation, Features.encoded_by(model, X), y, model.encode(query)[0]).plot()
 
     def plot(self) -> Self:
         """Draw on a new figure. A pool of more than 15 shows its first 15 neighborhoods."""
@@ -82,8 +80,7 @@ class LocalPoolDisplay:
         return self
 
     def _style(self, label: Any) -> dict[str, Any]:
-        at = int(np.flatnonzero(self.explanation.classes == label)[0])
-        return {"color": f"C{at % 10}", "marker": MARKERS[(at + at // 10) % len(MARKERS)]}
+        return class_style(self.explanation.classes, label)
 
     def _panel(self, ax: Any, title: str, rows: Array, members: Array) -> None:
         why = self.explanation
@@ -110,6 +107,6 @@ class LocalPoolDisplay:
                     linewidths=2 if chosen else 0.8,
                     linestyles="solid" if chosen else "dashed",
                 )
-        ax.scatter(*self.query, marker="*", s=170, color="black", edgecolors="white", zorder=3)
+        ax.scatter(*self.query, **QUERY)
         ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         ax.set_title(title, fontsize="medium", **LITERAL)
