@@ -39,6 +39,12 @@ def _row(cells: Iterable[str | list[Element]], name: str = "td", style: str = ""
     return _tag("tr", "background:none", [_tag(name, _CELL + style, cell) for cell in cells])
 
 
+def _table(rows: list[Element]) -> Element:
+    table = _tag("table", _TABLE, rows)
+    table.set("class", "lpdcs-table")  # Themes restyle the tables that have no class.
+    return table
+
+
 def _bar(share: float, low: float, high: float) -> Element:
     left, width = (min(share, 0) - low) / (high - low), abs(share) / (high - low)
     color = RAISES if share > 0 else LOWERS
@@ -60,10 +66,7 @@ def _columns(outline: Outline, effects: Sequence[Effect], base: float) -> list[E
     ]
     start = _row(["a typical row", "", words.amount(base)], style=_QUIET)
     end = _row(["this row", "", words.amount(outline.value)], style=_QUIET)
-    return [
-        _heading(f"What moved the {words.quantity}"),
-        _tag("table", _TABLE, [start, *rows, end]),
-    ]
+    return [_heading(f"What moved the {words.quantity}"), _table([start, *rows, end])]
 
 
 def _neighbors(outline: Outline, X: Any) -> list[Element]:
@@ -77,7 +80,7 @@ def _neighbors(outline: Outline, X: Any) -> list[Element]:
         about = str(number), outline.words.outcome(why.neighbor_labels[at])
         values = (cell_text(cells[at][name]) for name in names)
         rows.append(_row([*about, f"{why.distances[at]:.3g}", *values]))
-    return [_heading("Similar training rows"), _tag("table", _TABLE, rows)]
+    return [_heading("Similar training rows"), _table(rows)]
 
 
 def card(outline: Outline, X: Any = None) -> str:
