@@ -35,7 +35,6 @@ TEST(parts_and_contributions_add_up_to_the_answer) {
       CHECK(is_close(total(found[row]), answer));
       CHECK(model.contributions(queries.row(row))[0].shares == found[row].shares);
       CHECK(model.classes()[why.neighbor_labels[0]].number == data.labels[why.neighbors[0]]);
-      if (why.route == Route::experts) continue;
       double sum = why.prior[why.label];
       for (const Part& part : why.parts) sum += part.shares[why.label];
       CHECK(is_close(sum, answer));

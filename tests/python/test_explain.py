@@ -29,6 +29,8 @@ def random_options(model, rng):
         "pool": [lpdcs.PerceptronPool(3), RandomForestClassifier(5)],
         "scale": [False, True],
     }
+    if isinstance(model, lpdcs.AdaptiveLocalPoolClassifier):
+        choices |= {"pool": ["auto", [], [GaussianNB()]], "class_weight": [None, "balanced"]}
     known = model.get_params()
     return {k: values[rng.integers(len(values))] for k, values in choices.items() if k in known}
 
@@ -46,12 +48,9 @@ def test_explanations_agree_with_predict(seed, make_classifier):
         assert (np.diff(record.distances) >= 0).all()
         assert len(record.neighbors) > 0
         assert_array_equal(record.neighbor_labels, NAMES[y][record.neighbors])
-        if record.route != "experts":
-            assert_allclose(
-                record.prior + record.parts.sum(axis=0), record.probabilities, atol=1e-12
-            )
-            assert len(record.part_names) == len(record.parts) >= len(record.votes)
-            assert all(record.part_names)
+        assert_allclose(record.prior + record.parts.sum(axis=0), record.probabilities, atol=1e-12)
+        assert len(record.part_names) == len(record.parts) >= len(record.votes)
+        assert all(record.part_names)
         assert not set(record.selected) & set(record.pruned)
         if record.route not in ("neighbors", "experts") and getattr(model, "voting", "") != "soft":
             tally = [record.weights[record.votes == label].sum() for label in model.classes_]
