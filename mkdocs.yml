@@ -8,6 +8,7 @@ theme:
 
 nav:
   - Getting started: index.md
+  - From a table to a service: walkthrough.md
   - Tables: tables.md
   - Choosing a classifier: choosing.md
   - Methods: methods.md
