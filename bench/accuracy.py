@@ -220,14 +220,14 @@ def ingredients(data):
 
     def score(_, X, y, Q, truth):
         for part, options in parts.items():
-            model = _core.fit_adaptive(read_table(X), as_target(y).for_engine(), options, None)
+            model = _core.fit_adaptive(read_table(X), as_target(y).for_engine(), options, {}, None)
             shares = model.predict_proba(Q, None)
             yield part, np.mean(shares.argmax(axis=1) == truth)
             yield (part, "loss"), log_loss(truth, shares, labels=np.unique(y))
 
     mean = evaluate(datasets(data, "local-pool"), holdouts, score)["mean"]
     table = Table(
-        "The adaptive local pool, refitted without one part", "Left out", "Accuracy", "Log loss"
+        "The local experts, refitted without one part", "Left out", "Accuracy", "Log loss"
     )
     for part in parts:
         table.row(part, percent(mean[part]), f"{mean[part, 'loss']:.3f}")

@@ -9,6 +9,7 @@ import lpdcs
 import numpy as np
 import pandas as pd
 import polars as pl
+from reference import model_file
 from sklearn.ensemble import BaggingClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -19,6 +20,21 @@ def overlapping(rows=200, features=4, classes=2, seed=0, queries=60):
     y = np.arange(rows + queries) % classes
     X = rng.normal(size=(classes, features))[y] * 0.8 + rng.normal(size=(len(y), features))
     return X[:rows], y[:rows], X[rows:]
+
+
+def steps_and_curves(rows, classes=2, queries=1000, seed=0):
+    """Sharp steps suit trees, and a wavy slant suits neighbors. With no classes, y is a number."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows + queries, 5))
+    signal = np.sin(2 * (X[:, 0] + X[:, 1])) + 2 * (X[:, 2] > 0.5) * (X[:, 3] > -0.5)
+    y = signal + rng.normal(size=len(X)) / 5
+    y = np.digitize(y, [0.3, 1.6][: classes - 1]) if classes else y
+    return X[:rows], y[:rows], X[rows:], y[rows:]
+
+
+def saved_state(model, folder):
+    model.save(folder / "model")
+    return model_file.read((folder / "model").read_bytes())
 
 
 def customers(rows=600, seed=0):
@@ -78,7 +94,7 @@ def accuracy_rule(regions):
 
 def _factory(cls):
     options = {"random_state": 0} if "random_state" in cls().get_params() else {}
-    if "pool" in cls().get_params():
+    if "dsel_size" in cls().get_params():
         options["pool"] = lpdcs.PerceptronPool(12)
     if cls is lpdcs.CustomSelection:
         options["competence"] = accuracy_rule

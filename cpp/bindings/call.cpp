@@ -111,6 +111,19 @@ void Call::connect(const py::dict& callbacks, py::handle owner) {
          receive(call(callback, lend(record.truth, {record.rows}), lend_answers(record)),
                  shape(record.members), "the scores", competences);
        });
+  wire("boost", host_.boost, [](py::handle callback, const Lesson& lesson) {
+    const std::vector<std::size_t> rows{lesson.points.count};
+    return Boosted::from_record(
+        to_value(call(callback, lend_examples(lesson.points), lesson.outputs,
+                      lend(lesson.targets, rows), lend(lesson.weights, rows),
+                      lend(lesson.folds.of_row, rows), lesson.folds.count, lesson.loss)));
+  });
+  wire("hold_out", host_.hold_out,
+       [](py::handle callback, const Folds& folds, const std::vector<std::int32_t>& wanted,
+          std::size_t width, double* answers) {
+         receive(call(callback, lend(folds.of_row, {folds.rows}), to_array(wanted)),
+                 shape(wanted.size(), width), "the held-out answers", answers);
+       });
 }
 
 }  // namespace lpdcs::python

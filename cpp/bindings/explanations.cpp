@@ -46,6 +46,11 @@ class Converter {
     record[text("prior")] = to_array(why.prior);
     record[text("parts")] = shares_of_parts(why);
     record[text("part_names")] = names_of_parts(why);
+    if (!why.neighbor_values.empty()) {
+      record[text("label")] = why.probabilities[0];
+      record[text("neighbor_labels")] = to_array(why.neighbor_values);
+      record[text("votes")] = column(why.members, &MemberReport::value);
+    }
     return record;
   }
 

@@ -28,6 +28,23 @@ Array<double> predict_proba(py::handle self, py::handle values, py::handle setti
   return shares;
 }
 
+Array<double> predict_values(py::handle self, py::handle values, py::handle settings) {
+  const auto& model = self.cast<const Model&>();
+  const Rows rows = to_rows(values);
+  Array<double> numbers(static_cast<py::ssize_t>(rows.count()));
+  Call(settings, self)(
+      [&, out = numbers.mutable_data()](const Run& run) { model.predict_values(rows, out, run); });
+  return numbers;
+}
+
+Array<double> predict_interval(py::handle self, py::handle values, py::handle settings,
+                               double coverage) {
+  const auto& model = self.cast<const Model&>();
+  const Rows rows = to_rows(values);
+  const auto work = [&](const Run& run) { return model.predict_interval(rows, coverage, run); };
+  return to_array(Call(settings, self)(work).data(), {rows.count(), 2});
+}
+
 Array<double> encode(const Model& model, py::handle values, py::handle settings) {
   const Rows rows = to_rows(values);
   Array<double> features(std::array{rows.count(), model.encoded_columns().size()});
@@ -104,6 +121,10 @@ void bind_models(py::module_& module) {
       .def("predict_proba_few", predict_proba_few)
       .def("predict", predict)
       .def("predict_proba", predict_proba)
+      .def("predict_value", predict_value)
+      .def("predict_values", predict_values)
+      .def("predict_interval", predict_interval, py::arg("rows"), py::arg("run"),
+           py::arg("coverage"))
       .def("explain", explain)
       .def("contributions", model_contributions)
       .def("typical_rows", [](const Model& model) { return to_array(model.typical_rows()); })

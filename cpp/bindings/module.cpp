@@ -34,6 +34,7 @@ py::dict default_options() {
   defaults["fire-des"] = as_dict(SelectionOptions::fire_des());
   defaults["local-pool"] = as_dict(LocalPoolOptions());
   defaults["adaptive"] = as_dict(AdaptiveOptions());
+  defaults["regression"] = as_dict(AdaptiveOptions());
   defaults["filter"] = as_dict(FilterOptions());
   defaults["perceptrons"] = as_dict(PerceptronOptions());
   return defaults;

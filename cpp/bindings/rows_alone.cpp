@@ -73,6 +73,13 @@ py::object predict_proba_one(const Model& model, py::handle row, py::handle keys
   return std::move(shares);
 }
 
+std::optional<double> predict_value(const Model& model, py::handle row, py::handle keys) {
+  std::optional<double> value;
+  with_row(model, row, keys,
+           [&](const Rows& rows) { model.predict_values(rows, &value.emplace()); });
+  return value;
+}
+
 py::object predict_few(const Model& model, py::handle rows) {
   const std::optional<Rows> few = few_rows(model, rows);
   if (!few) return py::none();

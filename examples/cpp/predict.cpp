@@ -1,4 +1,4 @@
-// Reads raw rows from standard input and prints one label per line. Cells are separated by tabs,
+// Reads raw rows from standard input and prints one answer per line. Cells are separated by tabs,
 // and an empty one is a gap. In a line with no tab, spaces separate them.
 #include <iomanip>
 #include <iostream>
@@ -28,7 +28,6 @@ void print_columns(const lpdcs::Model& model) {
 void print_probabilities(const lpdcs::Model& model, const lpdcs::Row& row) {
   std::vector<double> probabilities(model.class_count());
   model.predict_proba_one(row, probabilities.data());
-  std::cout << std::setprecision(std::numeric_limits<double>::max_digits10);
   for (const double probability : probabilities) std::cout << '\t' << probability;
 }
 
@@ -40,6 +39,7 @@ int main(int argc, char** argv) {
     std::cerr << "usage: predict MODEL [--probabilities] < ROWS, or predict MODEL --columns\n";
     return 2;
   }
+  std::cout << std::setprecision(std::numeric_limits<double>::max_digits10);
   long number = 0;
   try {
     const lpdcs::Model model = lpdcs::Model::load(argv[1]);
@@ -51,7 +51,11 @@ int main(int argc, char** argv) {
       ++number;
       const std::vector<lpdcs::Cell> row = cells_of(line, model.feature_count());
       if (row.empty()) continue;
-      std::cout << model.predict_one(row).name;
+      if (model.kind() == lpdcs::ModelKind::regression) {
+        std::cout << model.predict_value(row);
+      } else {
+        std::cout << model.predict_one(row).name;
+      }
       if (option == "--probabilities") print_probabilities(model, row);
       std::cout << '\n';
     }

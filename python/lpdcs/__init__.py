@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from . import datasets, diversity, plot
-from ._adaptive import AdaptiveLocalPoolClassifier
+from ._adaptive import AdaptiveLocalPoolClassifier, AdaptiveLocalPoolRegressor
 from ._classifier import Classifier
 from ._editing import ENNFilter, RNGFilter, kdn
 from ._explanation import Explanation, Explanations, Hyperplane
@@ -57,6 +57,7 @@ __all__ = [
     "APosteriori",
     "APriori",
     "AdaptiveLocalPoolClassifier",
+    "AdaptiveLocalPoolRegressor",
     "Classifier",
     "CustomSelection",
     "DESClustering",

@@ -1,5 +1,8 @@
 """The caller's y, as the engine reads it."""
 
+import warnings
+from decimal import Decimal
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +11,9 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from . import _core
-from ._types import Array
+from ._types import Array, Floats, is_gap
+
+_TO_THE_REGRESSOR = "To predict a number, use lpdcs.AdaptiveLocalPoolRegressor."
 
 
 def encode_text(text: Any) -> bytes:
@@ -41,11 +46,41 @@ def _is_text(labels: Array) -> bool:
     return True in are_text
 
 
-def as_labels(y: Any) -> Array:
+def _check_discrete(y: Array) -> None:
+    try:
+        check_classification_targets(y)
+    except ValueError as error:
+        if y.dtype.kind != "f":
+            raise
+        raise ValueError(f"{error} {_TO_THE_REGRESSOR}") from None
+
+
+def _check_given(y: Any) -> None:
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None")
     if isinstance(y, np.ma.MaskedArray) and np.any(y.mask):
         raise ValueError("y has missing labels: masked values")
+
+
+def as_quantities(y: Any) -> Floats:
+    """A gap becomes NaN, for the engine to name its row."""
+    _check_given(y)
+    values = column_or_1d(np.asarray(y), warn=True)
+    if values.dtype.kind == "O":
+        values = np.array([np.nan if is_gap(value) else value for value in values], object)
+        strays = [value for value in values if not isinstance(value, Real | Decimal | np.bool_)]
+    else:
+        strays = [] if values.dtype.kind in "fiub" else values[:1].tolist()
+    if strays:
+        raise ValueError(
+            f"y must hold numbers, but has {strays[0]!r}. "
+            "Convert it, or for labels use AdaptiveLocalPoolClassifier"
+        )
+    return np.asarray(values, np.float64)
+
+
+def as_labels(y: Any) -> Array:
+    _check_given(y)
     if type(y) is not np.ndarray or y.ndim != 1:
         given, y = y, column_or_1d(np.asarray(y), warn=True)
         if isinstance(given, list | tuple) and y.dtype.kind == "U":
@@ -55,10 +90,9 @@ def as_labels(y: Any) -> Array:
         if _is_text(y):
             y = y.astype(object)
         else:
-            y = np.array(y.tolist())
-            check_classification_targets(y)
+            _check_discrete(y := np.array(y.tolist()))
     elif y.dtype.kind in "fc":
-        check_classification_targets(check_array(y, ensure_2d=False, input_name="y"))
+        _check_discrete(check_array(y, ensure_2d=False, input_name="y"))
     elif y.dtype.kind in "mM" and np.isnat(y).any():
         raise ValueError("y has missing labels: NaT")
     labels: Array = y
@@ -80,3 +114,19 @@ def as_target(y: Any) -> Target:
     # And hashing finds a few distinct Python strings.
     classes = np.unique(np.array([*{*labels}], object) if labels.dtype == object else labels)
     return Target(classes, np.searchsorted(classes, labels))
+
+
+def as_classes(y: Any) -> Target:
+    """As `as_target`, with a warning where y looks like a quantity."""
+    classes, indices = target = as_target(y)
+    if classes.dtype.kind in "fiu" and len(classes) > 10:
+        # A quantity has more values than scikit-learn expects of classes, or many with thin tails.
+        sizes = np.bincount(indices)
+        has_tails = len(classes) > 20 and (sizes.min() <= 3 or sizes.max() > 20 * sizes.min())
+        if has_tails or 2 * len(classes) > len(indices) > 20:
+            warnings.warn(
+                f"y has {len(classes)} different numbers in {len(indices)} rows, and each becomes "
+                f"a class. It could represent a regression problem. {_TO_THE_REGRESSOR}",
+                stacklevel=3,
+            )
+    return target

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._classifier import Classifier
 from ._editing import ENNFilter
 from ._parameters import beyond_the_engine
+from ._predictor import Predictor
 from ._types import Array
 
 
-def load(path: str | PathLike[str]) -> Classifier:
+def load(path: str | PathLike[str]) -> Any:
     """Read a model file that was saved from Python or C++. No code in the file is run.
 
     Raises `ValueError` if the file is truncated, altered, of another kind or from a newer lpdcs.
@@ -26,14 +26,14 @@ def load(path: str | PathLike[str]) -> Classifier:
         raise ValueError(f"the model file is damaged: {error!r}") from error
 
 
-def _estimator_for(model: _core.Model) -> Classifier:
+def _estimator_for(model: _core.Model) -> Predictor:
     about = model.describe()
     # A C++ program may have left notes of its own, or none.
     notes = json.loads(about["notes"]) if about["notes"].startswith(b'{"estimator"') else {}
     label_dtype = notes.get("label_dtype", "int64" if about["are_integers"] else "U")
     classes, options = _classes(about["classes"], np.dtype(label_dtype)), about["parameters"]
 
-    ours = {cls.__name__: cls for cls in _subclasses(Classifier)}
+    ours = {cls.__name__: cls for cls in _subclasses(Predictor)}
     by_method = {vars(cls).get("_method"): cls for cls in ours.values()}
     options["random_state"] = options.get("seed")
     if about["kind"] == "selection":
@@ -41,7 +41,8 @@ def _estimator_for(model: _core.Model) -> Classifier:
         cls = ours[notes["estimator"]] if notes else by_method[options["method"]]
     else:
         cls = by_method[about["kind"]]
-    if about["kind"] == "adaptive":
+    if about["kind"] in ("adaptive", "regression"):
+        options["pool"] = []
         weights = dict(zip(classes.tolist(), options["class_weight"].tolist(), strict=False))
         options["class_weight"] = "balanced" if options["balanced"] else weights or None
     noted = dict(notes.get("parameters", {}))
@@ -56,7 +57,7 @@ def _estimator_for(model: _core.Model) -> Classifier:
     return estimator
 
 
-def _subclasses(base: type[Classifier]) -> Iterator[type[Classifier]]:
+def _subclasses(base: type[Predictor]) -> Iterator[type[Predictor]]:
     for cls in base.__subclasses__():
         if cls.__module__.startswith("lpdcs."):
             yield cls

@@ -41,6 +41,8 @@ def beyond_the_engine(parameters: Mapping[str, Any]) -> dict[str, Any]:
         noted["random_state"] = None
     if parameters.get("scale") == "auto":
         noted["scale"] = "auto"
+    if isinstance(parameters.get("pool"), str):
+        noted["pool"] = parameters["pool"]
     return noted
 
 

@@ -10,7 +10,7 @@ endfunction()
 
 if(LPDCS_BUILD_TESTS)
   lpdcs_test(engine_tests test_neighbors.cpp test_models.cpp test_tables.cpp test_model_file.cpp test_forms.cpp
-    test_explanations.cpp)
+    test_explanations.cpp test_adaptive.cpp)
   lpdcs_test(allocation_tests test_allocations.cpp)
 endif()
 

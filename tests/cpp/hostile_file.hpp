@@ -42,7 +42,10 @@ inline bool load_and_use(const std::string& bytes) {
       if (!column.categories.empty()) cells[i] = column.categories[i % column.categories.size()];
     }
     const lpdcs::Rows rows(cells.data(), 3, model->feature_count());
-    model->predict(rows);
+    const bool has_classes = model->kind() != lpdcs::ModelKind::regression;
+    if (has_classes) model->predict(rows);
+    if (!has_classes) model->predict_interval(rows);
+    model->feature_importances();
     model->explain(rows);
     model->hardness();
     model->feature_weights();

@@ -25,9 +25,15 @@ long allocations_when_warm(const lpdcs::Model& model, const Queries& queries, st
   long made = 0;
   std::thread([&] {
     std::vector<double> shares(model.class_count());
-    model.predict_one(queries.row(first));
+    const bool has_classes = !shares.empty();
+    if (has_classes) model.predict_one(queries.row(first));
+    if (!has_classes) model.predict_value(queries.row(first));
     const long before = allocations;
     for (std::size_t row = 0; row < queries.labels.size(); ++row) {
+      if (!has_classes) {
+        model.predict_value(queries.row(row));
+        continue;
+      }
       model.predict_one(queries.row(row));
       model.predict_proba_one(queries.row(row), shares.data());
     }
@@ -61,7 +67,9 @@ TEST(a_warm_query_allocates_nothing) {
       models.push_back(
           lpdcs::Model::load(std::string(LPDCS_FIXTURES "/version-1/") + name + ".lpdcs"));
     }
-    models.push_back(lpdcs::Model::load(LPDCS_FIXTURES "/forms/every-form.lpdcs"));
+    for (const char* name : {"every-form", "boosted", "blended", "regressor"}) {
+      models.push_back(lpdcs::Model::load(std::string(LPDCS_FIXTURES "/forms/") + name + ".lpdcs"));
+    }
     Problem queries(100, 3, classes, 1);
     queries.values[0] = 9;  // Deep inside one class, so that the first query takes every short cut.
     for (const lpdcs::Model& model : models) {

@@ -83,7 +83,7 @@ TEST(damage_past_the_checksum_is_harmless) {
     files.push_back(contents(path));
     files.push_back(Model::load(path).to_bytes());
   }
-  files.push_back(contents(LPDCS_FIXTURES "/forms/every-form.lpdcs"));
+  for (const fs::path& path : fixtures("forms")) files.push_back(contents(path));
   const RawTable table(60);
   files.push_back(fit_adaptive(table.rows(), table.labels).to_bytes());
   files.push_back(fit_fire_des(table.rows(), table.labels).to_bytes());

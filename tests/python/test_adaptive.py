@@ -1,33 +1,44 @@
 import numpy as np
 import pytest
 from lpdcs import AdaptiveLocalPoolClassifier
-from numpy.testing import assert_allclose
-from reference import adaptive, model_file
+from numpy.testing import assert_allclose, assert_array_equal
+from reference import adaptive
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.metrics import log_loss
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import overlapping
+from support import overlapping, saved_state, steps_and_curves
 
 
 @pytest.mark.parametrize("shape", [(200, 3, 2), (150, 20, 6), (11, 2, 3), (40, 110, 2)])
 def test_equals_the_reference(shape, kernel, tmp_path):
     X, y, Q = overlapping(*shape, queries=15)
     model = AdaptiveLocalPoolClassifier().fit(np.exp(X), y)
-    model.save(tmp_path / "model")
-    state = model_file.read((tmp_path / "model").read_bytes())
+    state = saved_state(model, tmp_path)
     expected = [adaptive.predict_proba(state, query) for query in np.exp(Q)]
     assert_allclose(model.predict_proba(np.exp(Q)), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_boosted_trees_and_quick_answers_equal_the_reference(classes, kernel, tmp_path):
+    X, y, Q, _ = steps_and_curves(3000, classes, queries=60)
+    model = AdaptiveLocalPoolClassifier().fit(X, y)
+    state = saved_state(model, tmp_path)
+    shares = model.predict_proba(Q)
+    assert_allclose(shares, [adaptive.predict_proba(state, query) for query in Q], atol=1e-10)
+    assert_array_equal([model.predict_proba_one(query) for query in Q], shares)
+    is_easy = 1 - shares.max(axis=1) < state["state"]["blend"]["easy_doubt"]
+    assert 0 < is_easy.sum() < len(Q)
+    assert "boosted" in state["state"]
 
 
 def test_repeated_rows_equal_the_reference(kernel, tmp_path):
     X, y, Q = overlapping(500, 2, 3, queries=40)
     X, Q = (2 * X).round() ** 3, np.r_[(2 * Q).round() ** 3, Q]
     model = AdaptiveLocalPoolClassifier("balanced").fit(X, y)
-    model.save(tmp_path / "model")
-    state = model_file.read((tmp_path / "model").read_bytes())
+    state = saved_state(model, tmp_path)
     assert len(state["state"]["rows"]["labels"]) == len(np.unique(np.c_[X, y], axis=0))
     assert_allclose(
         model.predict_proba(Q), [adaptive.predict_proba(state, q) for q in Q], atol=1e-9

@@ -57,6 +57,18 @@ def test_python_to_cpp(name, tmp_path):
     compare(model, tmp_path / "model", Q)
 
 
+def test_boosted_trees_and_the_regressor(tmp_path):
+    X, y, Q = overlapping(3000, queries=200)
+    model = lpdcs.AdaptiveLocalPoolClassifier().fit(X, np.where(y + (X[:, 0] > 1) > 0, "a", "b"))
+    model.save(tmp_path / "model")
+    compare(model, tmp_path / "model", Q)
+    model = lpdcs.AdaptiveLocalPoolRegressor().fit(X, y + (X[:, 0] > 1))
+    model.save(tmp_path / "model")
+    text = "\n".join(" ".join(map(repr, row)) for row in Q.tolist())
+    lines = run("predict", tmp_path / "model", text=text).stdout.splitlines()
+    assert_array_equal([float(line) for line in lines], model.predict(Q))
+
+
 @pytest.mark.parametrize("name", ["AdaptiveLocalPoolClassifier", "LocalPoolClassifier", "KNORAU"])
 def test_raw_rows_from_a_text_file(name, tmp_path):
     table, y = customers()

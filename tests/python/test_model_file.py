@@ -74,6 +74,14 @@ def test_version_2_files_still_open(file):
     assert_allclose(lpdcs.load(file).predict_proba(queries), expected, atol=1e-12)
 
 
+@pytest.mark.parametrize("name", ["boosted", "blended", "regressor"])
+def test_adaptive_files_still_open(name):
+    file, queries = FIXTURES.with_name("forms") / name, np.loadtxt(FIXTURES / "queries.txt")
+    model = lpdcs.load(file.with_suffix(".lpdcs"))
+    answer = model.predict_interval if name == "regressor" else model.predict_proba
+    assert_allclose(answer(queries), np.loadtxt(file.with_suffix(".txt")), atol=1e-12)
+
+
 def test_a_version_1_file_keeps_its_labels_and_parameters():
     model = lpdcs.load(FIXTURES / "integer-labels.lpdcs")
     assert_array_equal(model.classes_, np.array([-1, 3, 7]), strict=True)

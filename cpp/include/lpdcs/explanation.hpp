@@ -33,6 +33,7 @@ struct MemberReport {
   double competence = 0;
   double weight = 0;  ///< Its share of the vote; zero unless it was selected.
   bool pruned = false;
+  double value = 0;  ///< For a regressor, in place of the vote.
 };
 
 /// What one expert, member or group of neighbors adds to the probability of each class.
@@ -41,7 +42,8 @@ struct Part {
   std::vector<double> shares;
 };
 
-/// Why a row got its label. Fields that do not apply are empty.
+/// Why a row got its label. Fields that do not apply are empty. A regressor's number is the only
+/// entry of `probabilities`, and its prior and parts are in the unit of y.
 struct Explanation {
   ClassIndex label = 0;
   std::vector<double> probabilities;
@@ -55,7 +57,8 @@ struct Explanation {
   std::vector<std::vector<std::int32_t>> neighborhoods;  ///< Further rows that the method read.
   /// The prior, which has an entry for each class, and the parts add up to the probabilities.
   std::vector<double> prior;
-  std::vector<Part> parts;  ///< The first are those of the `members`, in their order.
+  std::vector<Part> parts;              ///< The first are those of the `members`, in their order.
+  std::vector<double> neighbor_values;  ///< For a regressor, in place of their labels.
 };
 
 }  // namespace lpdcs

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "lpdcs/model.hpp"
@@ -13,9 +15,23 @@ namespace lpdcs {
 Model fit_local_pool(const Rows& rows, const Labels& labels, const LocalPoolOptions& options = {},
                      const Run& run = {});
 
-/// The adaptive local pool, which has nothing to tune.
+/// What else an adaptive local pool can learn from. Each may be empty.
+struct AdaptiveExtras {
+  std::vector<double> weights;       ///< One per row.
+  std::vector<std::int64_t> groups;  ///< One per row. Those of a group never vouch for each other.
+  /// Members that were fitted to the same rows, to join the experts. They need Host::hold_out.
+  std::optional<Pool> pool;
+  std::vector<std::string> member_names;
+};
+
+/// The adaptive local pool, which has nothing to tune. Boosted trees need Host::boost.
 Model fit_adaptive(const Rows& rows, const Labels& labels, const AdaptiveOptions& options = {},
-                   const Run& run = {});
+                   const Run& run = {}, const AdaptiveExtras& extras = {});
+
+/// The same for a quantity. A member of its pool has one class, whose probability is its number.
+Model fit_adaptive_regressor(const Rows& rows, const std::vector<double>& targets,
+                             const AdaptiveOptions& options = {}, const Run& run = {},
+                             const AdaptiveExtras& extras = {});
 
 /// Dynamic selection from `pool`, with `rows` as the selection set. Explanations call those rows
 /// by `row_numbers`, if given.

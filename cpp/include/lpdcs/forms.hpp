@@ -113,6 +113,7 @@ enum class Function : std::uint8_t {
   is_positive,
   square,
   log,
+  exp,
   tanh,
   logistic,
   softsign,  ///< x / (1 + |x|).

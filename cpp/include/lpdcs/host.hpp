@@ -1,4 +1,4 @@
-// The parts of dynamic selection that a caller can supply itself. Python reaches its own objects
+// The parts of a model that a caller can supply itself. Python reaches its own objects
 // this way. Arrays are row-major and live only during the call, which may be on a worker thread.
 #pragma once
 
@@ -7,7 +7,9 @@
 #include <functional>
 #include <vector>
 
+#include "lpdcs/forms.hpp"
 #include "lpdcs/labels.hpp"
+#include "lpdcs/value.hpp"
 
 namespace lpdcs {
 
@@ -41,6 +43,35 @@ struct Examples {
   const double* values;
 };
 
+/// Which fold holds each row out. A model for a fold learns from the rows of all the others.
+struct Folds {
+  static constexpr std::int8_t kNone = -1;    ///< Every model learns from this row.
+  static constexpr std::int8_t kUnused = -2;  ///< None does.
+
+  std::size_t count;
+  std::size_t rows;
+  const std::int8_t* of_row;
+};
+
+/// The distinct training rows of an adaptive local pool, encoded and standardized.
+struct Lesson {
+  Examples points;
+  std::size_t outputs;    ///< One for each class, or one for a quantity.
+  const double* targets;  ///< Each row's class index, or what the trend leaves of its quantity.
+  const double* weights;
+  Folds folds;
+  double loss;  ///< The other experts' log loss on held-out rows. Infinite for a quantity.
+};
+
+/// Boosted trees that read a lesson's points, and give log odds or that rest.
+struct Boosted {
+  std::vector<form::TreeSum> folds;  ///< A model for each, or none where trees would not pay.
+  std::vector<double> gains;         ///< Of each feature, in any unit.
+
+  /// From a record with those two fields, as docs/model-file.md describes forms.
+  static Boosted from_record(const Value& record);
+};
+
 struct Host {
   /// Replaces every kWanted label, and fills in the probabilities beside it. `first_row` counts in
   /// the batch that was passed to fit or predict.
@@ -61,6 +92,16 @@ struct Host {
 
   /// Scores each member on a cluster or the whole set, in place of accuracy.
   std::function<void(const Record& record, double* competences)> score_cluster;
+
+  /// Trains boosted trees to join the adaptive local pool's experts.
+  std::function<Boosted(const Lesson& lesson)> boost;
+
+  /// Trains the members of an adaptive local pool again for each fold of the caller's rows. For
+  /// each of the `wanted` rows, writes the `width` numbers that its fold's members say, which are
+  /// laid out as Answers::probabilities.
+  std::function<void(const Folds& folds, const std::vector<std::int32_t>& wanted, std::size_t width,
+                     double* answers)>
+      hold_out;
 };
 
 }  // namespace lpdcs

@@ -17,7 +17,7 @@
 
 namespace lpdcs {
 
-enum class ModelKind : std::uint8_t { local_pool, selection, adaptive };
+enum class ModelKind : std::uint8_t { local_pool, selection, adaptive, regression };
 
 /// A predicted class.
 struct Label {
@@ -35,7 +35,7 @@ struct Description {
   std::vector<std::string> member_names = {};
 };
 
-/// A fitted classifier of any kind. It is immutable, cheap to copy and safe to share between
+/// A fitted model of any kind. It is immutable, cheap to copy and safe to share between
 /// threads. Bad input throws std::invalid_argument.
 class Model {
  public:
@@ -57,6 +57,16 @@ class Model {
   /// Row-major, class_count() values per row.
   std::vector<double> predict_proba(const Rows& rows, const Run& run = {}) const;
   void predict_proba(const Rows& rows, double* probabilities, const Run& run = {}) const;
+
+  /// A regressor has these in place of the six above, and no classes. The first allocates nothing
+  /// after a thread's first call.
+  double predict_value(const Row& row) const;
+  std::vector<double> predict_values(const Rows& rows, const Run& run = {}) const;
+  void predict_values(const Rows& rows, double* values, const Run& run = {}) const;
+
+  /// For each row, a low and a high bound that hold this share of new targets between them.
+  std::vector<double> predict_interval(const Rows& rows, double coverage = 0.9,
+                                       const Run& run = {}) const;
 
   std::vector<Explanation> explain(const Rows& rows, const Run& run = {}) const;
 

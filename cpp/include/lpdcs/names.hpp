@@ -57,9 +57,11 @@ constexpr auto names_of(Route /*tag*/) {
 constexpr auto names_of(ColumnKind /*tag*/) {
   return std::array{"number", "code", "text", "time", "instant", "duration"};
 }
-constexpr auto names_of(ExpertKind /*tag*/) { return std::array{"centroid", "ridge", "trend"}; }
+constexpr auto names_of(ExpertKind /*tag*/) {
+  return std::array{"centroid", "ridge", "trend", "boosted", "member", "smooth"};
+}
 constexpr auto names_of(ModelKind /*tag*/) {
-  return std::array{"local-pool", "selection", "adaptive"};
+  return std::array{"local-pool", "selection", "adaptive", "regression"};
 }
 
 template <class Choice>

@@ -45,7 +45,7 @@ enum class Pick : std::uint8_t { best, diff, random, all };
 enum class Mode : std::uint8_t { selection, weighting, hybrid };
 enum class Diversity : std::uint8_t { double_fault, q_statistic, error_ratio };
 enum class NaiveBayes : std::uint8_t { multinomial, gaussian };
-enum class ExpertKind : std::uint8_t { centroid, ridge, trend };
+enum class ExpertKind : std::uint8_t { centroid, ridge, trend, boosted, member, smooth };
 
 struct LocalPoolOptions {
   std::int64_t k = 7;
@@ -65,7 +65,8 @@ struct AdaptiveOptions {
   std::int64_t seed = 0;
 
   // The rest leave a part of the method out, to measure what it adds.
-  std::vector<ExpertKind> experts{ExpertKind::centroid, ExpertKind::ridge, ExpertKind::trend};
+  std::vector<ExpertKind> experts{ExpertKind::centroid, ExpertKind::ridge, ExpertKind::trend,
+                                  ExpertKind::smooth};
   bool ranks = true;
   bool learn_metric = true;
 };

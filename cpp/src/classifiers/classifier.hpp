@@ -47,6 +47,8 @@ class Classifier {
 
   virtual TilePlan plan() const = 0;
   virtual void classify(const Tile& tile) const = 0;
+  // A regressor's one vote is its number. With this, its two votes are the bounds of an interval.
+  virtual void bound(const Tile& /*tile*/, double /*coverage*/) const {}
   virtual std::size_t member_count() const { return 0; }
   // One per member of a selector, which leaves it to the model to name their parts.
   virtual std::vector<std::string> member_names() const { return {}; }

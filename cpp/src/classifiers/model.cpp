@@ -22,6 +22,7 @@ struct Outputs {
 void classify_tile(const InputStage& input, const Classifier& classifier, const QueryTile& queries,
                    const Outputs& out, const Host* host) {
   const std::size_t classes = classifier.classes();
+  const bool has_classes = classifier.kind() != ModelKind::regression;
   const Scratch<Votes> votes;
   votes->reset(queries.rows.size(), classes, 0);
   std::vector<Explanation> explanations(out.explanations != nullptr ? votes->count : 0);
@@ -31,7 +32,7 @@ void classify_tile(const InputStage& input, const Classifier& classifier, const 
   for (std::size_t i = 0; i < votes->count; ++i) {
     const std::size_t row = queries.rows[i];
     const std::span<double> shares = votes->row(i);
-    normalize(shares);
+    if (has_classes) normalize(shares);
     const auto winner = static_cast<ClassIndex>(argmax(shares.data(), classes));
     if (out.indices != nullptr) out.indices[row] = winner;
     if (out.probabilities != nullptr) {
@@ -59,6 +60,12 @@ void classify(const InputStage& input, const Classifier& classifier, const Rows&
   for_each_tile(rows, &input, classifier.plan(), run, "predicting", std::cref(visit));
 }
 
+void check_kind(ModelKind kind, bool wants_classes) {
+  require((kind != ModelKind::regression) == wants_classes,
+          wants_classes ? "this model predicts a number, and has no classes: use predict_values"
+                        : "this model predicts a class, and no number: use predict");
+}
+
 // For rows that are codes already, and belong to no batch.
 void predict_codes(const InputStage& input, const Classifier& classifier, const Matrix& codes,
                    const Job& job, const Host* host, double* probabilities) {
@@ -84,7 +91,9 @@ void predict_codes(const InputStage& input, const Classifier& classifier, const 
 Model::Model(Parts parts) {
   const StoredRows& stored = parts.classifier->rows();
   parts.input.check(stored.points.width);
-  require(parts.classes.names.size() == stored.targets.classes, "there must be one name per class");
+  const bool has_classes = parts.classifier->kind() != ModelKind::regression;
+  require(parts.classes.names.size() == (has_classes ? stored.targets.classes : 0),
+          "there must be one name per class");
   parts.classifier->check_reads(parts.input.schema);
   check_background(parts.input.schema, parts.input.background);
   std::vector<std::string> members = parts.classifier->member_names();
@@ -119,10 +128,12 @@ void Model::predict_proba_one(const Row& row, double* probabilities) const {
 }
 
 void Model::predict(const Rows& rows, ClassIndex* indices, const Run& run) const {
+  check_kind(kind(), true);
   classify(data_->input, *data_->classifier, rows, {.indices = indices}, run);
 }
 
 void Model::predict_proba(const Rows& rows, double* probabilities, const Run& run) const {
+  check_kind(kind(), true);
   classify(data_->input, *data_->classifier, rows, {.probabilities = probabilities}, run);
 }
 
@@ -139,6 +150,42 @@ std::vector<double> Model::predict_proba(const Rows& rows, const Run& run) const
   std::vector<double> probabilities(rows.count() * class_count());
   predict_proba(rows, probabilities.data(), run);
   return probabilities;
+}
+
+double Model::predict_value(const Row& row) const {
+  double value = 0;
+  predict_values(row, &value);
+  return value;
+}
+
+void Model::predict_values(const Rows& rows, double* values, const Run& run) const {
+  check_kind(kind(), false);
+  classify(data_->input, *data_->classifier, rows, {.probabilities = values}, run);
+}
+
+std::vector<double> Model::predict_values(const Rows& rows, const Run& run) const {
+  std::vector<double> values(rows.count());
+  predict_values(rows, values.data(), run);
+  return values;
+}
+
+std::vector<double> Model::predict_interval(const Rows& rows, double coverage,
+                                            const Run& run) const {
+  check_kind(kind(), false);
+  check_width(rows, feature_count());
+  require(coverage > 0 && coverage < 1, "coverage must be above 0 and below 1, got ", coverage);
+  std::vector<double> bounds(2 * rows.count());
+  const auto visit = [&](const QueryTile& tile) {
+    const Scratch<Votes> votes;
+    votes->reshape(tile.rows.size(), 2);
+    data_->classifier->bound({tile, data_->input.schema, *votes, false, nullptr, run.host},
+                             coverage);
+    for (std::size_t i = 0; i < votes->count; ++i) {
+      std::copy_n((*votes)[i], 2, &bounds[2 * tile.rows[i]]);
+    }
+  };
+  for_each_tile(rows, &data_->input, data_->classifier->plan(), run, "predicting", visit);
+  return bounds;
 }
 
 std::vector<Explanation> Model::explain(const Rows& rows, const Run& run) const {
@@ -168,8 +215,8 @@ std::vector<Contributions> Model::contributions(const Rows& rows, const Run& run
     predict_codes(input, *data_->classifier, codes, job, &host, probabilities);
   };
   return shapley_values(
-      {class_count(), data_->classifier->plan().tile_rows, evaluate}, input.background,
-      rows.count(),
+      {data_->classifier->classes(), data_->classifier->plan().tile_rows, evaluate},
+      input.background, rows.count(),
       [&](std::size_t row, double* codes) { input.schema.read(rows, row, row + 1, codes); }, run);
 }
 

@@ -14,9 +14,9 @@ constexpr auto names_of(Operation /*tag*/) {
 }
 constexpr auto names_of(Kernel /*tag*/) { return std::array{"gaussian", "polynomial", "sigmoid"}; }
 constexpr auto names_of(Function /*tag*/) {
-  return std::array{"no-gaps",     "is-gap",   "is-positive", "square",  "log",
-                    "tanh",        "logistic", "softsign",    "softmax", "shares",
-                    "unit-length", "winner",   "couple"};
+  return std::array{"no-gaps", "is-gap",      "is-positive", "square",   "log",
+                    "exp",     "tanh",        "logistic",    "softsign", "softmax",
+                    "shares",  "unit-length", "winner",      "couple"};
 }
 
 inline const char* kind_name(const Select& /*tag*/) { return "select"; }

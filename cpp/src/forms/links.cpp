@@ -110,6 +110,8 @@ Stage compile(const form::Link& link, std::size_t width) {
       return each_cell(width, [](double x) { return x * x; });
     case Function::log:
       return each_cell(width, [](double x) { return std::log(x); });
+    case Function::exp:
+      return each_cell(width, [](double x) { return std::exp(x); });
     case Function::tanh:
       return each_cell(width, [](double x) { return std::tanh(x); });
     case Function::logistic:

@@ -119,31 +119,48 @@ void spread_copies(std::span<Keyed> items, const Targets& targets) {
   }
 }
 
+// Returns the number of groups.
+std::int32_t sort_and_group(Buffer<Keyed>& items, const Matrix& values, const Job& job) {
+  Buffer<Keyed> spare(items.size());
+  sort_by_key(items, spare.data(), job);
+  return number_groups(items, values, job);
+}
+
+// With no `groups`, it lists no copies.
+Arrangement listed(std::span<const Keyed> items, std::int32_t groups) {
+  Arrangement arranged;
+  arranged.order.reserve(items.size());
+  for (const Keyed& item : items) arranged.order.push_back(item.row);
+  if (groups == 0) return arranged;
+  std::vector<std::int32_t> first_of_group(groups, -1);
+  arranged.first_copy.reserve(items.size());
+  for (const Keyed& item : items) {
+    std::int32_t& first = first_of_group[item.group];
+    if (first < 0) first = static_cast<std::int32_t>(arranged.first_copy.size());
+    arranged.first_copy.push_back(first);
+  }
+  return arranged;
+}
+
 }  // namespace
 
 Arrangement arrange(const Matrix& values, const std::vector<Extent>& extents,
                     const Targets& targets, const Run& run) {
   Buffer<Keyed> items = hash_rows(values, extents, run);
-  Buffer<Keyed> spare(items.size());
   const Job job(run, kStage, items.size());
+  const std::int32_t groups = sort_and_group(items, values, job);
+  if (groups == std::ssize(items)) return listed(items, 0);
+  spread_copies(items, targets);
+  Buffer<Keyed> spare(items.size());
   sort_by_key(items, spare.data(), job);
-  const std::int32_t groups = number_groups(items, values, job);
+  return listed(items, groups);
+}
 
-  Arrangement arranged;
-  if (groups < std::ssize(items)) {
-    spread_copies(items, targets);
-    sort_by_key(items, spare.data(), job);
-    std::vector<std::int32_t> first_of_group(groups, -1);
-    arranged.first_copy.reserve(items.size());
-    for (const Keyed& item : items) {
-      std::int32_t& first = first_of_group[item.group];
-      if (first < 0) first = static_cast<std::int32_t>(arranged.first_copy.size());
-      arranged.first_copy.push_back(first);
-    }
-  }
-  arranged.order.reserve(items.size());
-  for (const Keyed& item : items) arranged.order.push_back(item.row);
-  return arranged;
+Arrangement bring_copies_together(const Matrix& values, const std::vector<Extent>& extents,
+                                  const Run& run) {
+  Buffer<Keyed> items = hash_rows(values, extents, run);
+  const std::int32_t groups = sort_and_group(items, values, Job(run, kStage, items.size()));
+  return listed(items, groups);
 }
 
 }  // namespace lpdcs

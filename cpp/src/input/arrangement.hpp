@@ -20,4 +20,8 @@ struct Arrangement {
 Arrangement arrange(const Matrix& values, const std::vector<Extent>& extents,
                     const Targets& targets, const Run& run);
 
+// By the hash alone, so that the copies of a row stand together. `first_copy` is never empty.
+Arrangement bring_copies_together(const Matrix& values, const std::vector<Extent>& extents,
+                                  const Run& run);
+
 }  // namespace lpdcs

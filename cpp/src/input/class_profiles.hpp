@@ -17,7 +17,7 @@ struct Levels {
 // Places each category by its smoothed class shares, if those predict held-out labels. Fills in
 // `held_out`, which has no features if the encoder has none.
 CategoryEncoder learn_class_profiles(const Levels& levels, const Targets& targets,
-                                     const std::vector<std::uint8_t>& folds,
+                                     const RowFacts& facts, const std::vector<std::uint8_t>& folds,
                                      HeldOutColumn& held_out);
 
 }  // namespace lpdcs

@@ -59,9 +59,9 @@ CategoryEncoder one_hot(const Levels& levels) {
 // Deals the rows into folds. A repeated row must not learn its own label from its copy, so copies
 // share a fold. But where rows are equal only because the table has so few kinds of row, they are
 // separate evidence, and keeping them together would hide whole categories.
-class Folds {
+class RowFolds {
  public:
-  Folds(const Matrix& codes, const Targets& targets, const Run& run)
+  RowFolds(const Matrix& codes, const Targets& targets, const Run& run)
       : codes_(codes), arranged_(arrange(codes, extents_of(codes, run), targets, run)) {
     for (std::int32_t at = 0; at < std::ssize(arranged_.first_copy); ++at) {
       if (arranged_.first_copy[at] != at) continue;
@@ -100,14 +100,21 @@ class Folds {
   std::vector<std::pair<std::int32_t, std::uint64_t>> originals_;  // Empty if no row has a copy.
 };
 
+std::vector<std::uint8_t> folds_of_groups(std::span<const std::int64_t> groups) {
+  std::vector<std::uint8_t> folds;
+  folds.reserve(groups.size());
+  for (const std::int64_t group : groups) folds.push_back(scramble(group + 1) % kFolds);
+  return folds;
+}
+
 void silence(Matrix& codes, std::size_t column) {
   for (std::size_t row = 0; row < codes.count; ++row) codes[row][column] = 0;
 }
 
 }  // namespace
 
-HeldOut learn_category_encoders(const Schema& schema, const Targets& targets, Matrix& codes,
-                                std::vector<Encoder>& encoders, const Run& run) {
+HeldOut learn_category_encoders(const Schema& schema, const Targets& targets, const RowFacts& facts,
+                                Matrix& codes, std::vector<Encoder>& encoders, const Run& run) {
   std::vector<std::pair<std::size_t, Levels>> many_leveled;
   Job job(run, kStage, codes.width);
   for (std::size_t column = 0; column < codes.width; ++column) {
@@ -126,12 +133,15 @@ HeldOut learn_category_encoders(const Schema& schema, const Targets& targets, Ma
   if (many_leveled.empty()) return {};
 
   HeldOut held_out{std::vector<HeldOutColumn>(many_leveled.size())};
-  const Folds folds(codes, targets, run);
+  const std::optional<RowFolds> folds =
+      facts.groups.empty() ? std::optional<RowFolds>(std::in_place, codes, targets, run)
+                           : std::nullopt;
   parallel_for(run, kStage, many_leveled.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
     const auto& [column, levels] = many_leveled[i];
     held_out.columns[i].column = column;
-    encoders[column] =
-        learn_class_profiles(levels, targets, folds.for_column(column), held_out.columns[i]);
+    encoders[column] = learn_class_profiles(
+        levels, targets, facts, folds ? folds->for_column(column) : folds_of_groups(facts.groups),
+        held_out.columns[i]);
   });
   std::erase_if(held_out.columns, [&](const HeldOutColumn& held) {
     job.checkpoint();

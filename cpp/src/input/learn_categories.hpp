@@ -4,6 +4,7 @@
 
 #include "core/input.hpp"
 #include "input/encoding.hpp"
+#include "input/row_facts.hpp"
 #include "input/schema.hpp"
 
 namespace lpdcs {
@@ -29,7 +30,7 @@ struct HeldOut {
 
 // Sets the encoders of the categorical columns. It rewrites their `codes` so that two rows have the
 // same codes only if they have the same features.
-HeldOut learn_category_encoders(const Schema& schema, const Targets& targets, Matrix& codes,
-                                std::vector<Encoder>& encoders, const Run& run);
+HeldOut learn_category_encoders(const Schema& schema, const Targets& targets, const RowFacts& facts,
+                                Matrix& codes, std::vector<Encoder>& encoders, const Run& run);
 
 }  // namespace lpdcs

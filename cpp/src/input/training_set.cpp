@@ -2,21 +2,11 @@
 
 #include "core/parallel.hpp"
 #include "core/scratch.hpp"
-#include "input/arrangement.hpp"
 #include "input/background.hpp"
 #include "input/learn_numbers.hpp"
 
 namespace lpdcs {
 namespace {
-
-Matrix read_codes(const Schema& schema, const Rows& rows, const Run& run) {
-  constexpr std::size_t kCachedRows = 256;
-  Matrix codes(rows.count(), rows.width());
-  parallel_for(
-      run, "reading rows", codes.count, rows_per_step(codes.width, kCachedRows),
-      [&](std::size_t begin, std::size_t end) { schema.read(rows, begin, end, codes[begin]); });
-  return codes;
-}
 
 void flatten_rounding_noise(const Schema& schema, Matrix& codes, std::vector<Extent>& extents) {
   for (std::size_t column = 0; column < codes.width; ++column) {
@@ -39,8 +29,9 @@ Encoding with_a_feature(std::vector<Encoder> encoders) {
 }
 
 StoredRows without_points(Arrangement arranged, const Targets& targets, std::size_t width) {
-  StoredRows stored{Matrix(targets.of_row.size(), width), targets, std::move(arranged.order),
+  StoredRows stored{Matrix(arranged.order.size(), width), targets, std::move(arranged.order),
                     std::move(arranged.first_copy)};
+  stored.targets.of_row.resize(stored.size());
   for (std::size_t at = 0; at < stored.size(); ++at) {
     stored.targets.of_row[at] = targets[stored.row_numbers[at]];
   }
@@ -64,33 +55,56 @@ void encode_points(const Matrix& codes, const Encoding& encoding, const HeldOut&
       held_out.correct(encoding, stored.row_numbers[at], stored.points[at]);
     }
   };
-  parallel_for(run, "encoding", codes.count, rows_per_step(codes.width, 256), step);
-}
-
-TrainingSet read_unscaled(const Rows& rows, const Targets& targets, bool scale, Schema schema,
-                          const Run& run) {
-  Matrix codes = read_codes(schema, rows, run);
-  std::vector<Encoder> encoders(codes.width);
-  HeldOut held_out = learn_category_encoders(schema, targets, codes, encoders, run);
-  std::vector<Extent> extents = extents_of(codes, run);
-  if (scale) flatten_rounding_noise(schema, codes, extents);
-  Arrangement arranged = arrange(codes, extents, targets, run);
-
-  const auto learn_numbers = [&](std::size_t begin, std::size_t end) {
-    for (std::size_t column = begin; column < end; ++column) {
-      if (is_categorical(schema.columns()[column].kind)) continue;
-      encoders[column] =
-          learn_number_encoder(codes, column, extents[column], arranged.order, scale);
-    }
-  };
-  parallel_for(run, "reading columns", codes.width, rows_per_step(codes.count), learn_numbers);
-  Encoding encoding = with_a_feature(std::move(encoders));
-  StoredRows stored = without_points(std::move(arranged), targets, encoding.width());
-  encode_points(codes, encoding, held_out, stored, run);
-  return {{std::move(schema), {std::move(encoding), {}}}, std::move(stored), std::move(held_out)};
+  parallel_for(run, "encoding", stored.size(), rows_per_step(codes.width, 256), step);
 }
 
 }  // namespace
+
+Matrix read_codes(const Schema& schema, const Rows& rows, const Run& run) {
+  constexpr std::size_t kCachedRows = 256;
+  Matrix codes(rows.count(), rows.width());
+  parallel_for(
+      run, "reading rows", codes.count, rows_per_step(codes.width, kCachedRows),
+      [&](std::size_t begin, std::size_t end) { schema.read(rows, begin, end, codes[begin]); });
+  return codes;
+}
+
+CodedRows::CodedRows(Schema schema, Matrix codes, const Targets& targets, const RowFacts& facts,
+                     bool scale, const Run& run)
+    : schema_(std::move(schema)),
+      codes_(std::move(codes)),
+      scale_(scale),
+      encoders_(codes_.width),
+      held_out_(learn_category_encoders(schema_, targets, facts, codes_, encoders_, run)),
+      extents_(extents_of(codes_, run)) {
+  if (scale) flatten_rounding_noise(schema_, codes_, extents_);
+}
+
+TrainingSet CodedRows::place(Arrangement arranged, const Targets& targets, const Run& run) && {
+  const auto learn_numbers = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t column = begin; column < end; ++column) {
+      if (is_categorical(schema_.columns()[column].kind)) continue;
+      encoders_[column] =
+          learn_number_encoder(codes_, column, extents_[column], arranged.order, scale_);
+    }
+  };
+  parallel_for(run, "reading columns", codes_.width, rows_per_step(codes_.count), learn_numbers);
+  Encoding encoding = with_a_feature(std::move(encoders_));
+  StoredRows stored = without_points(std::move(arranged), targets, encoding.width());
+  encode_points(codes_, encoding, held_out_, stored, run);
+  codes_ = {};
+
+  // Categories and gap marks are scaled already. Standardizing would blow the rare ones up.
+  std::vector<bool> is_number(encoding.width());
+  for (std::size_t column = 0; column < schema_.width() && scale_; ++column) {
+    if (!std::holds_alternative<NumberEncoder>(encoding.encoders()[column])) continue;
+    is_number[encoding.first_feature(column)] = true;
+  }
+  Scaler scaler = Scaler::fit_transform(stored.points, is_number, run);
+  return {{std::move(schema_), {std::move(encoding), std::move(scaler)}},
+          std::move(stored),
+          std::move(held_out_)};
+}
 
 void StoredRows::keep(std::span<const std::int32_t> rows) {
   first_copy = {};
@@ -128,16 +142,11 @@ void StoredRows::check() const {
 TrainingSet read_training_set(const Rows& rows, const Labels& labels, bool scale, const Run& run,
                               const Schema& known) {
   check_lengths(rows, labels);
-  TrainingSet set =
-      read_unscaled(rows, Targets(labels), scale, Schema::learn(rows, run, known), run);
-  // Categories and gap marks are scaled already. Standardizing would blow the rare ones up.
-  const Encoding& encoding = set.input.space.encoding;
-  std::vector<bool> is_number(encoding.width());
-  for (std::size_t column = 0; column < rows.width() && scale; ++column) {
-    if (!std::holds_alternative<NumberEncoder>(encoding.encoders()[column])) continue;
-    is_number[encoding.first_feature(column)] = true;
-  }
-  set.input.space.scaler = Scaler::fit_transform(set.rows.points, is_number, run);
+  const Targets targets(labels);
+  const Schema schema = Schema::learn(rows, run, known);
+  CodedRows coded(schema, read_codes(schema, rows, run), targets, {}, scale, run);
+  Arrangement arranged = arrange(coded.codes(), coded.extents(), targets, run);
+  TrainingSet set = std::move(coded).place(std::move(arranged), targets, run);
   set.input.background = read_background(set.input.schema, rows, set.rows.row_numbers);
   return set;
 }

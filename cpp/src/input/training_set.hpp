@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/input.hpp"
+#include "input/arrangement.hpp"
 #include "input/learn_categories.hpp"
 #include "input/space.hpp"
 
@@ -42,7 +43,31 @@ struct TrainingSet {
   HeldOut held_out;
 };
 
-// Learns the input stage. Unless `scale`, numbers are taken as they are, wild ones too.
+Matrix read_codes(const Schema& schema, const Rows& rows, const Run& run);
+
+// Training rows whose categories have been learned, so that equal codes mean equal points.
+class CodedRows {
+ public:
+  // Unless `scale`, numbers are taken as they are, wild ones too.
+  CodedRows(Schema schema, Matrix codes, const Targets& targets, const RowFacts& facts, bool scale,
+            const Run& run);
+
+  const Matrix& codes() const { return codes_; }
+  const std::vector<Extent>& extents() const { return extents_; }
+
+  // Learns the rest of the space from the arranged rows, which need not be all, and stores those.
+  TrainingSet place(Arrangement arranged, const Targets& targets, const Run& run) &&;
+
+ private:
+  Schema schema_;
+  Matrix codes_;
+  bool scale_;
+  std::vector<Encoder> encoders_;
+  HeldOut held_out_;
+  std::vector<Extent> extents_;
+};
+
+// Learns the input stage from all rows, and stores them all.
 TrainingSet read_training_set(const Rows& rows, const Labels& labels, bool scale, const Run& run,
                               const Schema& known = Schema());
 

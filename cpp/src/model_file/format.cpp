@@ -21,9 +21,11 @@ std::shared_ptr<const Classifier> read_classifier(FieldReader& model) {
     return std::make_shared<LocalPool>(from_value<LocalPoolOptions>("parameters", parameters),
                                        from_value<LocalPool::State>("the state", state), Run{});
   }
-  return std::make_shared<AdaptivePool>(
+  auto adaptive = std::make_shared<AdaptivePool>(
       from_value<AdaptiveOptions>("parameters", parameters),
       std::make_unique<AdaptivePool::State>(from_value<AdaptivePool::State>("the state", state)));
+  require(adaptive->kind() == kind, "the state does not fit the kind of model");
+  return adaptive;
 }
 
 Model read_model(const Value& record) {

@@ -12,8 +12,8 @@ struct Found {
 
 }  // namespace
 
-ClassIndexes::ClassIndexes(const Matrix& points, const Targets& targets, const Run& run) {
-  std::vector<std::vector<std::int32_t>> rows = targets.rows_by_class();
+ClassIndexes::ClassIndexes(const Matrix& points, std::vector<std::vector<std::int32_t>> rows,
+                           const Run& run) {
   std::size_t largest = 0;
   for (const std::vector<std::int32_t>& of_class : rows) {
     largest = std::max(largest, of_class.size());

@@ -10,7 +10,9 @@ namespace lpdcs {
 // One tree per class, for the searches that treat classes equally (K-NNE).
 class ClassIndexes {
  public:
-  ClassIndexes(const Matrix& points, const Targets& targets, const Run& run);
+  ClassIndexes(const Matrix& points, const Targets& targets, const Run& run)
+      : ClassIndexes(points, targets.rows_by_class(), run) {}
+  ClassIndexes(const Matrix& points, std::vector<std::vector<std::int32_t>> rows, const Run& run);
 
   const Index& operator[](std::size_t label) const { return trees_[label]; }
 

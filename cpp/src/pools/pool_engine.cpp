@@ -1,13 +1,12 @@
 #include "pools/pool_engine.hpp"
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <utility>
 
 #include "core/input.hpp"
 #include "core/parallel.hpp"
 #include "core/scratch.hpp"
+#include "core/warmth.hpp"
 #include "kernels/kernels.hpp"
 
 namespace lpdcs {
@@ -23,11 +22,6 @@ std::span<double> cleared(double* probabilities, std::size_t entry, std::size_t 
 std::size_t checked_width(std::size_t columns) {
   check_shape(1, columns);
   return columns;
-}
-
-std::uint64_t next_serial() {
-  static std::atomic<std::uint64_t> last = 0;
-  return ++last;
 }
 
 // Says whose refusal it is.
@@ -46,7 +40,7 @@ struct PoolEngine::Memory {
   Matrix stepped;
   Matrix features;
   Buffer<double> scores;
-  std::array<std::uint64_t, 64> warmed{};  // The serial numbers of some pools.
+  Warmth warmth;
 };
 
 void check_pool_size(std::size_t members, std::size_t classes) {
@@ -61,7 +55,7 @@ PoolEngine::PoolEngine(PoolState state)
     : state_(std::move(state)),
       steps_(state_.steps, checked_width(state_.columns)),
       groups_(state_.encodings.size() + 1),
-      serial_(next_serial()) {
+      serial_(Warmth::new_serial()) {
   check_pool_size(size(), class_count());
   require((state_.schema.width() == 0 || state_.schema.width() == state_.columns) &&
               (state_.inputs.empty() || state_.inputs.size() == size()) &&
@@ -222,9 +216,7 @@ void PoolEngine::ask_averages(const Group& group, const double* rows, const Answ
 
 void PoolEngine::ask_own(const Question& question, const Answers& answers) const {
   const Scratch<Memory> memory;
-  const bool is_cold =
-      answers.rows == 1 &&
-      std::exchange(memory->warmed[serial_ % memory->warmed.size()], serial_) != serial_;
+  const bool is_cold = answers.rows == 1 && memory->warmth.is_cold(serial_);
   const double* codes = question.codes;
   if (!state_.steps.empty()) {
     in_the_name_of([&] { steps_.run(codes, answers.rows, memory->stepped); }, "a step of the pool");
@@ -265,7 +257,15 @@ void PoolEngine::ask(const Question& question, const Answers& answers) const {
             "the host gave a label that is not a class");
   }
   if (answers.probabilities != nullptr) {
-    require(are_probabilities({answers.probabilities, labels.size() * answers.classes}),
+    check_answers({answers.probabilities, labels.size() * answers.classes});
+  }
+}
+
+void PoolEngine::check_answers(std::span<const double> answers) const {
+  if (class_count() == 1) {
+    require(within_limits(answers), "a member gave a number that is NaN or too large");
+  } else {
+    require(are_probabilities(answers),
             "a member gave a probability that is NaN or outside [0, 1]");
   }
 }

@@ -73,6 +73,10 @@ class PoolEngine {
   // The same for all members.
   void ask(const Question& question, const Answers& answers) const;
 
+  // Throws unless they are probabilities or, in a pool of one class, finite numbers. That is how
+  // members predict a quantity.
+  void check_answers(std::span<const double> answers) const;
+
  private:
   // The members that read one input.
   struct Group {

@@ -38,6 +38,9 @@ class Explanation:
 
     It prints as a paragraph, and shows in a notebook as a card.
 
+    A regressor has no `classes`. Its labels and votes are numbers, and the only entry of its
+    `probabilities`, its `prior` and each of its `parts` is in the unit of y.
+
     Attributes
     ----------
     label : object
@@ -111,7 +114,7 @@ class Explanation:
     @classmethod
     def from_engine(cls, classes: Array, record: dict[str, Any]) -> Self:
         """The engine names classes by position, and flags the pruned members."""
-        for name in ("label", "votes", "neighbor_labels"):
+        for name in ("label", "votes", "neighbor_labels") if len(classes) else ():
             record[name] = classes[record[name]]
         record["pruned"] = record["pruned"].nonzero()[0]
         record["hyperplanes"] = [

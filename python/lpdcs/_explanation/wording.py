@@ -96,6 +96,40 @@ class ClassWords:
         return _listed(said)
 
 
+class NumberWords:
+    """The same for a regressor's."""
+
+    output = 0
+    quantity = "prediction"
+
+    def __init__(self, why: "Explanation") -> None:
+        self._why = why
+        # Digits go by how much the answers vary, not by how large they are.
+        size = max(np.abs(why.parts).sum(), np.ptp(why.neighbor_labels)) or abs(why.label) or 1
+        self._decimals = 2 - int(np.floor(np.log10(size)))
+        self.negligible = 0.5 * 10.0**-self._decimals
+        self.answer = self.amount(why.label)
+
+    def confidence(self) -> str:
+        return f"the training rows average {self.amount(self._why.prior[0])}"
+
+    def amount(self, value: float, sign: str = "") -> str:
+        if -12 < self._decimals < 8:
+            return f"{value:{sign}z,.{max(self._decimals, 0)}f}"
+        return f"{value:{sign}.4g}"
+
+    def change(self, value: float) -> str:
+        return self.amount(value, "+")
+
+    def outcome(self, label: Any) -> str:
+        return self.amount(label)
+
+    def outcomes(self, labels: Array) -> str:
+        return (
+            f"the targets lie between {self.amount(labels.min())} and {self.amount(labels.max())}"
+        )
+
+
 class Effect(NamedTuple):
     """A column, a part or the rest of them, and what it adds to the answer."""
 
@@ -107,7 +141,7 @@ class Outline:
     """What is worth saying of a record, largest first."""
 
     def __init__(self, why: "Explanation") -> None:
-        self.why, self.words = why, ClassWords(why)
+        self.why, self.words = why, ClassWords(why) if len(why.classes) else NumberWords(why)
         self.value = float(why.probabilities[self.words.output])
         self.neighbors = why.neighbors[:_SIMILAR_ROWS]
 

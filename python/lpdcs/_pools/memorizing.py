@@ -46,7 +46,7 @@ def _mistakes_on_unseen_rows(table: Table, truth: Array) -> float:
         target, train, test = as_target(truth[seen]), table.take(seen), table.take(unseen).values
         if len(target.classes) > len(seen) / _FOLDS:
             return 0
-        model = _core.fit_adaptive(train, target.for_engine(), {}, None)
+        model = _core.fit_adaptive(train, target.for_engine(), {}, {}, None)
         # A tree finds the exact rules that make a pool perfect by right.
         points = (model.encode(part, None).clip(-1e30, 1e30) for part in (train.values, test))
         tree = DecisionTreeClassifier(random_state=0).fit(next(points), truth[seen])

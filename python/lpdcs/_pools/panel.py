@@ -223,7 +223,9 @@ class Panel:
                     else:
                         said = self._probabilities(at, rows, len(shares))
                     gap = np.abs(said - shares[:, at]).max()
-                    if not gap <= tolerance:
+                    # A pool of one class predicts a number, which may be of any size.
+                    size = np.abs(said).max() if len(self.classes) == 1 else 1
+                    if not gap <= tolerance * size:
                         self.in_python[at] = f"its copy's probabilities differed by {gap:.2g}"
                         continue
                 # A linear model's or a tree's label is its likeliest class, so one call is enough.

@@ -3,10 +3,10 @@
 import copy
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._labels import Target
 from .._runtime import Run, running
-from .._tables import Table, take_rows
+from .._tables import Table, row_count, take_rows
 from .._types import Array
 from .native import NativePool, PerceptronPool
 
@@ -36,6 +36,29 @@ class Recoded(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Any:
         """The probabilities of `classes_`."""
         return self.estimator.predict_proba(X)
+
+
+@dataclass(eq=False)
+class Quantified:
+    """A fitted regressor as a member: it has one class, whose probability is its number."""
+
+    estimator: Any
+    classes_: ClassVar[Array] = np.zeros(1, int)
+
+    def predict(self, X: Any) -> Array:
+        return np.zeros(row_count(X), int)
+
+    def predict_proba(self, X: Any) -> Array:
+        return np.reshape(self.estimator.predict(X), (row_count(X), -1))
+
+
+def predicts_numbers(estimator: Any) -> bool:
+    return hasattr(estimator, "__sklearn_tags__") and bool(is_regressor(estimator))
+
+
+def class_name(member: Any, last_step: bool = False) -> str:
+    member = member.estimator if isinstance(member, Quantified) else member
+    return type(member[-1] if last_step and hasattr(member, "steps") else member).__name__
 
 
 def thawed(estimator: Any) -> Any:
@@ -139,16 +162,18 @@ def trained(pool: Any, X: Any, y: Array, seed: int, run: Run) -> Any:
 
 
 def _trained_member(member: Any, X: Any, y: Array, seed: int) -> Any:
-    if is_fitted(member, X):
-        return own_copy(member)
+    return own_copy(member) if is_fitted(member, X) else train_member(member, X, y, seed)
+
+
+def train_member(member: Any, X: Any, y: Array, seed: int, **metadata: Any) -> Any:
     try:
-        (fresh := seeded(member, seed)).fit(X, y)
+        (fresh := seeded(member, seed)).fit(X, y, **metadata)
     except ValueError:
         classes, codes = np.unique(y, return_inverse=True)
-        if np.array_equal(y.astype(object), codes):
+        if np.array_equal(y.astype(object), codes) or predicts_numbers(member):
             raise
         # XGBoost, for one, refuses any other labels.
-        (fresh := seeded(member, seed)).fit(X, codes)
+        (fresh := seeded(member, seed)).fit(X, codes, **metadata)
         return Recoded(fresh, classes)
     return fresh
 

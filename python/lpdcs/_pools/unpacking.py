@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, is_regressor
 from .._tables import as_rows, is_frame
 from .._types import Array
 from .native import NativePool
-from .training import Recoded, is_listed, thawed
+from .training import Recoded, class_name, is_listed, thawed
 
 
 @dataclass(frozen=True)
@@ -130,4 +130,4 @@ def unpack(pool: Any) -> tuple[list[Any], Any, list[Member]]:
 
 
 def describe(position: int, member: Member) -> str:
-    return f"member {position} ({type(member.estimator).__name__})"
+    return f"member {position} ({class_name(member.estimator)})"

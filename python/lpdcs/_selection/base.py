@@ -1,7 +1,6 @@
 """The parameters and the flow that all pool-based classifiers share."""
 
 import copy
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import KW_ONLY
 from numbers import Real
@@ -13,7 +12,7 @@ from sklearn.base import BaseEstimator
 from .. import _core
 from .._classifier import Classifier
 from .._editing import Filter
-from .._labels import Target, encode_text
+from .._labels import Target
 from .._parameters import (
     ENGINE,
     N_JOBS,
@@ -24,18 +23,19 @@ from .._parameters import (
     param,
     with_parameters,
 )
+from .._pools.hosting import FrameLayout, Hosting, member_names
 from .._pools.memorizing import warn_if_memorized
 from .._pools.native import LinearMember, NativePool, PerceptronPool
 from .._pools.panel import CHUNK, Panel
 from .._pools.training import clone_unless_fitted, is_fitted, least_members, split_rows, trained
 from .._runtime import Host, Run, draw_seed
-from .._tables import Table, Values, column_names, is_frame, read_row, row_count, take_rows
+from .._tables import Table, column_names, is_frame, row_count, take_rows
 from .._types import Array, Floats
-from .space import FrameLayout, fit_space, map_to_space
+from .space import fit_space, map_to_space
 
 
 @with_parameters
-class Selector(Classifier):
+class Selector(Hosting, Classifier):
     """Dynamic selection: for each query, the members that do best near it decide.
 
     Attributes
@@ -47,8 +47,7 @@ class Selector(Classifier):
     """
 
     _method: ClassVar[str] = "knora-e"
-    # A loaded model has neither. Annotations would make them parameters.
-    _panel = cast("Panel | None", None)
+    # A loaded model has none. An annotation would make it a parameter.
     _space = cast("Any", None)
     # The parameters that were set on a clone's copy of something fitted. None unless it is a clone.
     _set_in_vain = cast("list[str] | None", None)
@@ -133,12 +132,6 @@ class Selector(Classifier):
         super().set_params(**params)
         return self
 
-    @property
-    def python_members_(self) -> dict[int, str]:
-        """The members that are called in Python, by position, and why the engine has no copy."""
-        panel = self._fitted()._panel
-        return dict(sorted(panel.in_python.items())) if panel else {}
-
     def regions(self, X: Any) -> tuple[Floats, Array]:
         """Each row's region of competence: distances and training row numbers, nearest first."""
         distances, neighbors, _ = zip(*self._selection_arrays(X), strict=True)
@@ -169,10 +162,6 @@ class Selector(Classifier):
 
     def _fit_callbacks(self, seed: int) -> Host:
         """The parts of fitting that this method does in Python."""
-        return {}
-
-    def _query_callbacks(self) -> Host:
-        """The parts of a query that this method does in Python."""
         return {}
 
     def _fit(self, X: Any, target: Target, run: Run) -> None:
@@ -211,16 +200,15 @@ class Selector(Classifier):
         )
         if came_fitted:
             warn_if_memorized(panel.sample_votes(), in_union, table)
-        if names := _member_names([member.estimator for member in panel.members]):
-            model = model.with_member_names(names)
+        members = [member.estimator for member in panel.members]
+        # The engine names our own pools' members.
+        if not all(isinstance(member, LinearMember) for member in members):
+            model = model.with_member_names(member_names(members))
         self._keep_typical_rows(given, model)
         self._adopt(model, panel.classes)
 
     def _reads_x_in_python(self) -> bool:
         return self._panel is not None or self._space is not None
-
-    def _needs_python(self) -> bool:
-        return self._reads_x_in_python() or bool(self._query_callbacks())
 
     def _dsel_share(self, trains_ours: bool) -> float | None:
         size: Any = self.dsel_size
@@ -247,60 +235,20 @@ class Selector(Classifier):
     def _for_members(self, X: Any, table: Table) -> Any:
         if self._members_read_points:
             return table
-        if is_frame(X) or type(X) is np.ndarray or self._space is not None:
-            return X
-        return table.values if isinstance(table.values, np.ndarray) else np.array(X, object)
+        return X if self._space is not None else super()._for_members(X, table)
 
-    def _asking(self, X: Any) -> Host:
-        return {} if self._panel is None else {"answer": self._panel.answering(X)}
-
-    def _queries(self, X: Any) -> tuple[Values, Host | None]:
-        if self._short_cut:
-            return super()._queries(X)
+    def _query_table(self, X: Any) -> Table:
         if self._space is None:
-            table = self._checked_table(X)
-        else:
-            self._check_columns(X, column_names(X))
-            table = map_to_space(self._space, X)
-        return table.values, self._query_callbacks() | self._asking(self._for_members(X, table))
+            return self._checked_table(X)
+        self._check_columns(X, column_names(X))
+        return map_to_space(self._space, X)
 
-    def _one_query(self, x: Any) -> tuple[Values, Host | None]:
-        if self._short_cut:
-            return super()._one_query(x)
-        values = self._ordered_values(x)
-        if not self._reads_x_in_python():
-            return read_row(values, self._names), self._query_callbacks()
-        if self._layout is None:
-            return self._queries(np.array([values], None if _are_real(values) else object))
-        kinds = self._model.column_kinds() if self._space is None else ["number"] * len(values)
-        return self._queries(self._layout.frame(values, [kind == "number" for kind in kinds]))
+    def _holds_numbers(self) -> list[bool]:
+        return super()._holds_numbers() if self._space is None else [True] * self.n_features_in_
 
-    def _check_saveable(self) -> None:
-        if self._short_cut:
-            return
-        culprit = self._panel.first_in_python() if self._panel else None
-        if culprit is None:
-            has_space = self._space is not None
-            part = "the map from X to its space" if has_space else "the competence rule"
-            culprit = f"{part} runs only in Python"
-        raise ValueError(
-            f"a model file holds no code, and {culprit}. Save this model with pickle instead"
-        )
-
-
-def _member_names(members: list[Any]) -> list[bytes]:
-    """Each one's class, and its position if others share it. The engine names our own pools'."""
-    from sklearn.pipeline import Pipeline
-
-    if all(isinstance(member, LinearMember) for member in members):
-        return []
-    kinds = [type(m[-1] if isinstance(m, Pipeline) else m).__name__ for m in members]
-    counts = Counter(kinds)
-    return [encode_text(k if counts[k] == 1 else f"{k} {at}") for at, k in enumerate(kinds)]
-
-
-def _are_real(values: list[Any]) -> bool:
-    return all(isinstance(value, Real) for value in values)
+    def _first_in_python(self) -> str | None:
+        part = "the competence rule" if self._space is None else "the map from X to its space"
+        return super()._first_in_python() or f"{part} runs only in Python"
 
 
 def _is_trained(parameter: Any) -> bool:

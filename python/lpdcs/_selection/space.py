@@ -1,32 +1,13 @@
-"""The user's own map from X to where distances are measured, and X as Python members take it."""
+"""The user's own map from X to where distances are measured."""
 
 from typing import Any
 
-import narwhals as nw
-
-from .._migration import FrameSpace as FrameSpace  # Pickles of version 0.1 look for it here.
+# Pickles of version 0.1 look for these two here.
+from .._migration import FrameSpace as FrameSpace
+from .._pools.hosting import FrameLayout as FrameLayout
 from .._pools.training import is_fitted, own_copy, seeded
 from .._tables import Table, read_table, row_count
 from .._types import Array
-
-
-class FrameLayout:
-    """Enough of a frame to put one row into another like it."""
-
-    def __init__(self, frame: Any) -> None:
-        wrapped = nw.from_native(frame, eager_only=True)
-        self.library, self.names = wrapped.implementation.value, wrapped.columns
-        # A member may read a category by its position in the dtype.
-        dtypes = zip(self.names, getattr(frame, "dtypes", self.names), strict=True)
-        self.categories = {name: dtype for name, dtype in dtypes if hasattr(dtype, "ordered")}
-
-    def frame(self, values: list[Any], are_numbers: list[bool]) -> Any:
-        columns = {
-            name: [float("nan") if value is None and is_number else value]
-            for name, value, is_number in zip(self.names, values, are_numbers, strict=True)
-        }
-        frame = nw.from_dict(columns, backend=self.library).to_native()
-        return frame.astype(self.categories) if self.categories else frame
 
 
 def fit_space(space: Any, X: Any, y: Array, seed: int) -> Any:

@@ -2,23 +2,14 @@
 
 #include <algorithm>
 
+#include "classifiers/adaptive/counts.hpp"
+#include "classifiers/adaptive/report.hpp"
 #include "core/checks.hpp"
 #include "core/numeric.hpp"
+#include "core/warmth.hpp"
 
 namespace lpdcs {
 namespace {
-
-constexpr std::size_t kReportedNeighbors = 7;
-
-struct QueryMemory {
-  Matrix ranks;
-  Matrix blended;
-  Matrix points;
-  std::vector<const double*> queries;
-  Buffer<double> terms;
-  Buffer<double> scores;
-  LocalExperts local;
-};
 
 std::unique_ptr<const AdaptivePool::State> checked(
     std::unique_ptr<const AdaptivePool::State> state) {
@@ -27,122 +18,240 @@ std::unique_ptr<const AdaptivePool::State> checked(
   const std::vector<std::size_t> sizes = stored.targets.class_sizes();
   require(std::count(sizes.begin(), sizes.end(), 0) == 0, "the classes do not fit the rows");
   state->space.check(stored.points.width);
-  state->experts.check();
-  state->trend.check(stored.points.width, sizes.size());
-  state->blend.check(sizes.size());
+  const Experts& experts = state->experts;
+  experts.check();
+  if (experts.has(ExpertKind::trend)) state->trend.check(stored.points.width, sizes.size());
+  state->blend.check(experts, sizes.size());
+  if (const std::optional<Quantity>& quantity = state->quantity) {
+    require(sizes.size() == 1 && state->blend.class_factors.empty(), "a quantity has no classes");
+    quantity->check(stored.size());
+  }
+  const std::size_t members = state->pool ? state->pool->members.size() : 0;
+  for (const Expert& expert : experts.list) {
+    require(expert.kind != ExpertKind::member || expert.member < members,
+            "an expert is no member of the pool");
+  }
+  require(!state->pool || state->pool->classes.names.size() == sizes.size(),
+          "the pool's classes are not those of y");
   return state;
 }
 
-// Where a query is a stored point, no geometry can add to the counts of the classes there. Those of
-// a repeated point also hold close to it, and fade out at half the distance of the next point.
-void add_counts(const AdaptivePool::State& state, const LocalExperts& local, std::size_t query,
-                std::span<double> votes) {
-  double nearest = kInfinity;
-  for (std::size_t label = 0; label < votes.size(); ++label) {
-    nearest = std::min(nearest, local.found(query, label)[0].squared_distance);
+}  // namespace
+
+// One tile's way through the experts. Every row gets the quick answer, if there is one, and those
+// that it leaves in doubt are searched.
+class AdaptivePool::Pass {
+ public:
+  // With a `coverage`, it gives intervals.
+  Pass(const AdaptivePool& model, const Tile& tile, double coverage)
+      : model_(model), state_(*model.state_), tile_(tile), coverage_(coverage) {}
+
+  void run() {
+    ask_global_experts();
+    memory_.efforts.assign(tile_.size(), Effort::full);
+    memory_.chosen.resize(tile_.size());
+    std::iota(memory_.chosen.begin(), memory_.chosen.end(), 0);
+    if (state_.blend.easy_doubt != 0) answer_quickly();
+    if (!memory_.chosen.empty()) search();
   }
-  double next = kInfinity;
-  for (std::size_t label = 0; label < votes.size(); ++label) {
-    const std::span<const Neighbor> near = local.found(query, label);
-    const std::size_t other = near[0].squared_distance == nearest ? 1 : 0;
-    if (other < near.size()) next = std::min(next, near[other].squared_distance);
-  }
-  const double closeness = nearest == 0 ? 1 : std::max(1 - (4 * nearest / next), 0.0);
-  for (std::size_t label = 0; label < votes.size(); ++label) {
-    const Neighbor first = local.found(query, label)[0];
-    votes[label] *= state.blend.experts_rows;
-    if (first.squared_distance == nearest && (nearest == 0 || state.rows.totals[first.row] > 1)) {
-      votes[label] += closeness * closeness * state.rows.counts[first.row];
+
+ private:
+  struct Memory {
+    Matrix scores;
+    Matrix ranks;
+    Matrix blended;
+    Matrix points;
+    std::vector<Effort> efforts;
+    std::vector<std::size_t> chosen;  // The rows of the tile that the next step is for.
+    std::vector<const double*> queries;
+    Buffer<double> terms;
+    Buffer<double> trend;
+    LocalExperts local;
+    Warmth warmth;
+  };
+
+  std::size_t width() const { return state_.rows.stored.points.width; }
+
+  void ask_global_experts() {
+    memory_.scores.reset(tile_.size(), model_.classes() * state_.experts.size(), 0);
+    if (model_.boosted_) {
+      memory_.points.reshape(tile_.size(), width());
+      for (std::size_t row = 0; row < tile_.size(); ++row) {
+        std::copy_n(tile_.points[row], width(), memory_.points[row]);
+      }
+      score_with_trees(*model_.boosted_, state_.experts, memory_.points[0], tile_.size(),
+                       memory_.scores);
+    }
+    if (model_.pool_ && state_.experts.has(ExpertKind::member)) {
+      score_with_members(*model_.pool_, state_.experts,
+                         {tile_.codes[0], tile_.schema, tile_.rows[0], tile_.host}, quantity_,
+                         memory_.scores);
     }
   }
-}
 
-}  // namespace
+  // Takes the chosen rows into the rank space, where the trend scores them.
+  void place() {
+    const std::size_t count = memory_.chosen.size();
+    for (Matrix* table : {&memory_.ranks, &memory_.blended, &memory_.points}) {
+      table->reshape(count, width());
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      std::copy_n(tile_.points[memory_.chosen[i]], width(), memory_.points[i]);
+    }
+    state_.space.place(memory_.points[0], count,
+                       {memory_.ranks[0], memory_.blended[0], memory_.points[0]});
+    if (!state_.experts.has(ExpertKind::trend)) return;
+    memory_.terms.resize(state_.trend.terms());
+    memory_.trend.resize(model_.classes());
+    for (std::size_t i = 0; i < count; ++i) {
+      state_.trend.score(memory_.blended[i], memory_.ranks[i], memory_.terms.data(),
+                         memory_.trend.data());
+      state_.experts.place(ExpertKind::trend, 0, memory_.trend, memory_.scores[memory_.chosen[i]]);
+    }
+  }
+
+  void answer_quickly() {
+    if (model_.quick_needs_trend_) place();
+    const bool searches_all = tile_.explanations != nullptr || coverage_ != 0 ||
+                              (tile_.size() == 1 && memory_.warmth.is_cold(model_.serial_));
+    memory_.chosen.clear();
+    for (std::size_t row = 0; row < tile_.size(); ++row) {
+      const std::span<double> answer = blend(row, Effort::quick);
+      if (quantity_ != nullptr || doubt_of(answer) < state_.blend.easy_doubt) {
+        memory_.efforts[row] = Effort::quick;
+      }
+      if (searches_all || memory_.efforts[row] == Effort::full) {
+        memory_.chosen.push_back(row);
+      } else {
+        finish(answer);
+      }
+    }
+  }
+
+  void search() {
+    place();
+    memory_.queries.resize(memory_.chosen.size());
+    for (std::size_t i = 0; i < memory_.chosen.size(); ++i) memory_.queries[i] = memory_.points[i];
+    LocalExperts::Sources sources{state_.experts, state_.rows, model_.trees_};
+    if (quantity_ != nullptr) {
+      sources.values = quantity_->values;
+      sources.residuals = quantity_->residuals;
+    }
+    memory_.local.search(sources, memory_.queries, false);
+    for (std::size_t query = 0; query < memory_.chosen.size(); ++query) {
+      tile_.allow_interrupt(query);
+      answer_searched(sources, query, memory_.chosen[query]);
+    }
+  }
+
+  void answer_searched(const LocalExperts::Sources& sources, std::size_t query, std::size_t row) {
+    LocalExperts& local = memory_.local;
+    const std::span<double> scores = memory_.scores.row(row);
+    const double reach = local.measure(sources, query, memory_.points[query], scores.data());
+    state_.blend.normalize(state_.experts, reach, scores);
+    const Effort effort = memory_.efforts[row];
+    const std::span<double> answer = blend(row, effort);
+    Explanation* why = tile_.explanations != nullptr ? tile_.explanations + row : nullptr;
+    if (why != nullptr) {
+      report_cases(state_, local, query, *why);
+      report_experts(state_, effort, scores, *why);
+    }
+    if (effort == Effort::full && !state_.rows.counts.empty()) {
+      const double amount = state_.blend.experts_rows;
+      if (quantity_ != nullptr) {
+        answer[0] = with_equal_rows(sources, amount, local, query, tile_.points[row], answer[0]);
+      } else {
+        add_counts(state_.rows, amount, local, query, tile_.points[row], answer);
+      }
+      if (why != nullptr) report_change("equal rows", answer, *why);
+    }
+    finish(answer);
+    if (why != nullptr) finish_report(state_, answer, *why);
+    if (coverage_ == 0) return;
+    const double margin = std::abs(quantity_->unit) * quantity_->margin_for(coverage_) *
+                          quantity_->expected_error(local.scatter(sources, query));
+    tile_.votes[row][1] = answer[0] + margin;
+    answer[0] -= margin;
+  }
+
+  // Probabilities, or the standardized quantity.
+  std::span<double> blend(std::size_t row, Effort effort) {
+    const std::span<double> answer = tile_.votes.row(row).first(model_.classes());
+    state_.blend.sum(state_.experts, effort, memory_.scores[row], answer);
+    if (quantity_ == nullptr) softmax(answer);
+    return answer;
+  }
+
+  void finish(std::span<double> answer) const {
+    if (quantity_ != nullptr) answer[0] = quantity_->restored(answer[0]);
+    const std::vector<double>& factors = state_.blend.class_factors;
+    for (std::size_t label = 0; label < factors.size(); ++label) answer[label] *= factors[label];
+  }
+
+  const AdaptivePool& model_;
+  const State& state_;
+  const Quantity* quantity_ = state_.quantity ? &*state_.quantity : nullptr;
+  const Tile& tile_;
+  double coverage_;
+  const Scratch<Memory> borrowed_;
+  Memory& memory_ = *borrowed_;
+};
 
 AdaptivePool::AdaptivePool(AdaptiveOptions options, std::unique_ptr<const State> state,
                            std::optional<ClassIndexes> trees)
     : options_(std::move(options)),
       state_(checked(std::move(state))),
       trees_(trees ? std::move(*trees)
-                   : ClassIndexes(state_->rows.stored.points, state_->rows.stored.targets, Run{})) {
+                   : ClassIndexes(state_->rows.stored.points, state_->rows.stored.targets, Run{})),
+      serial_(Warmth::new_serial()) {
+  if (state_->experts.has(ExpertKind::boosted)) {
+    require(boosted_.emplace(state_->boosted, rows().points.width).outputs() == classes(),
+            "the boosted trees do not fit the classes");
+  }
+  if (state_->pool) pool_.emplace(*state_->pool);
+  quick_needs_trend_ = std::ranges::any_of(state_->experts.list, [](const Expert& expert) {
+    return expert.kind == ExpertKind::trend && expert.quick_weight != 0;
+  });
 }
 
 Value AdaptivePool::state() const { return to_value(*state_); }
 
+std::string AdaptivePool::hosted_part() const {
+  const auto member = pool_ ? pool_->first_hosted() : std::nullopt;
+  return member ? "member " + std::to_string(*member) : "";
+}
+
+void AdaptivePool::check_reads(const Schema& schema) const {
+  require(!pool_ || pool_->state().columns == schema.width(), "the pool does not fit the columns");
+  require(state_->importances.empty() || state_->importances.size() == schema.width(),
+          "the importances do not fit the columns");
+}
+
 TilePlan AdaptivePool::plan() const {
-  return {trees_[0].queries_per_step(classes() * state_->experts.class_rows),
-          rows().points.cells.size()};
+  const std::size_t neighbors = classes() * state_->experts.class_rows;
+  // The host knows rows by a range of the batch.
+  if (pool_ && pool_->first_hosted()) {
+    return {pool_->rows_per_ask(neighbors + (classes() * state_->experts.size()), true), 0};
+  }
+  const std::size_t together = trees_[0].queries_per_step(neighbors);
+  if (state_->blend.easy_doubt == 0) return {together, rows().points.cells.size()};
+  // The searches of a tile share their reads, and only some of its rows are searched.
+  return {together == kMaxQueries && state_->experts.has_local() ? 4 * together : together, 0};
 }
 
-void AdaptivePool::classify(const Tile& tile) const {
-  const auto& [counted, space, experts, trend, blend] = *state_;
-  const LocalExperts::Sources sources{experts, counted, trees_};
-  const Scratch<QueryMemory> memory;
-  for (Matrix* table : {&memory->ranks, &memory->blended, &memory->points}) {
-    table->reshape(tile.size(), counted.stored.points.width);
-  }
-  memory->queries.resize(tile.size());
-  memory->terms.resize(trend.terms());
-  memory->scores.resize(classes() * experts.size());
-  for (std::size_t row = 0; row < tile.size(); ++row) {
-    std::copy_n(tile.points[row], memory->points.width, memory->points[row]);
-    memory->queries[row] = memory->points[row];
-  }
-  space.place(memory->points[0], tile.size(),
-              {memory->ranks[0], memory->blended[0], memory->points[0]});
-  memory->local.search(sources, memory->queries, false);
+void AdaptivePool::classify(const Tile& tile) const { Pass(*this, tile, 0).run(); }
 
-  double* scores = memory->scores.data();
-  for (std::size_t row = 0; row < tile.size(); ++row) {
-    const std::span<double> votes = tile.votes.row(row);
-    const double reach = memory->local.measure(sources, row, memory->points[row], scores);
-    trend.score(memory->blended[row], memory->ranks[row], memory->terms.data(), votes.data());
-    place_trend(experts, votes, scores);
-    blend.normalize(experts, reach, memory->scores);
-    blend.probabilities(experts, scores, votes);
-    if (!counted.counts.empty()) add_counts(*state_, memory->local, row, votes);
-    for (std::size_t label = 0; label < blend.class_factors.size(); ++label) {
-      votes[label] *= blend.class_factors[label];
-    }
-    if (tile.explanations != nullptr) report(memory->local, row, scores, tile.explanations[row]);
-  }
+void AdaptivePool::bound(const Tile& tile, double coverage) const {
+  Pass(*this, tile, coverage).run();
 }
 
-void AdaptivePool::report(const LocalExperts& local, std::size_t query, const double* scores,
-                          Explanation& explanation) const {
-  explanation.route = Route::experts;
-  std::vector<Neighbor> nearest;
-  for (std::size_t label = 0; label < classes(); ++label) {
-    std::vector<std::int32_t>& numbers = explanation.neighborhoods.emplace_back();
-    for (const Neighbor& neighbor : local.found(query, label)) {
-      numbers.push_back(rows().row_numbers[neighbor.row]);
-      nearest.push_back(neighbor);
-    }
-  }
-  std::sort(nearest.begin(), nearest.end());
-  nearest.resize(std::min(nearest.size(), kReportedNeighbors));
-  report_neighbors(nearest, rows(), explanation);
-  std::vector<double> by_class(classes());
-  for (const Neighbor& neighbor : nearest) {
-    by_class[rows().targets[neighbor.row]] += state_->rows.count(neighbor.row);
-  }
-  explanation.hardness = share_outside_largest(by_class);
-
-  // An expert's competence is its margin between the two classes it likes best.
-  const Experts& experts = state_->experts;
-  std::vector<double> shares;
-  shares.reserve(experts.list.size());
-  for (const Expert& expert : experts.list) shares.push_back(expert.weight);
-  normalize(shares);
-  for (std::size_t expert = 0; expert < experts.size(); ++expert) {
-    for (std::size_t label = 0; label < classes(); ++label) {
-      by_class[label] = scores[(label * experts.size()) + expert];
-    }
-    const std::size_t vote = argmax(by_class.data(), classes());
-    const double best = std::exchange(by_class[vote], -kInfinity);
-    const double margin = classes() > 1 ? best - by_class[argmax(by_class.data(), classes())] : 0;
-    explanation.members.push_back({static_cast<ClassIndex>(vote), margin, shares[expert], false});
-  }
+std::vector<double> AdaptivePool::column_importances() const {
+  if (!state_->importances.empty()) return state_->importances;
+  // A version 1 model has none, and one feature for each column.
+  std::vector<double> squares = state_->space.weights;
+  for (double& weight : squares) weight *= weight;
+  normalize(squares);
+  return squares;
 }
 
 }  // namespace lpdcs

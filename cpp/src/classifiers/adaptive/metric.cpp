@@ -8,84 +8,157 @@
 namespace lpdcs {
 namespace {
 
-constexpr int kSteps = 40;
-constexpr Eigen::Index kAnchors = 32;
-constexpr float kRate = 0.4F;
+using Eigen::ArrayXf;
+using Eigen::Index;
+
+constexpr Index kAnchors = 32;
 // Keeps a row with no friend nearby from dominating the gradient.
 constexpr float kHopeless = 0.01F;
 
-// Each anchor picks another row with odds exp(-distance), and should pick its own class.
+struct Cases {
+  Eigen::MatrixXf rows;
+  ArrayXf targets;
+  Eigen::ArrayXi units;
+};
+
+// Each anchor picks a row of another unit with odds exp(-distance), and should pick its own class,
+// or a target like its own. It picks within a window of the rows, which moves with each batch.
 class Objective {
  public:
-  Objective(const Matrix& points, std::span<const ClassIndex> labels)
-      : rows_(
-            Eigen::Map<const RowMajor>(points[0], std::ssize(labels), points.width).cast<float>()),
-        squares_(rows_.array().square()),
-        labels_(Eigen::Map<const Eigen::Array<ClassIndex, Eigen::Dynamic, 1>>(labels.data(),
-                                                                              std::ssize(labels))
-                    .cast<float>()),
-        anchors_(kAnchors, rows_.cols()) {}
+  Objective(const Cases& cases, Index window)
+      : cases_(cases),
+        squares_(cases.rows.array().square()),
+        window_(std::min(window, cases.rows.rows())),
+        anchors_(kAnchors, cases.rows.cols()) {}
 
   // The gradient of the mean log chance of a right pick, over one batch of anchors.
-  Eigen::ArrayXf gain(const Eigen::VectorXf& weights, Eigen::Index batch) {
-    const auto anchor_row = [&](Eigen::Index a) { return ((batch * kAnchors) + a) % rows_.rows(); };
-    for (Eigen::Index a = 0; a < kAnchors; ++a) anchors_.row(a) = rows_.row(anchor_row(a));
+  ArrayXf gain(const Eigen::VectorXf& weights, Index batch) {
+    const Index count = cases_.rows.rows();
+    const Index first = (batch * window_) % (count - window_ + 1);
+    const auto rows = cases_.rows.middleRows(first, window_);
+    const auto squares = squares_.middleRows(first, window_);
+    const auto anchor_row = [&](Index a) { return ((batch * kAnchors) + a) % count; };
+    for (Index a = 0; a < kAnchors; ++a) anchors_.row(a) = cases_.rows.row(anchor_row(a));
     // Less each anchor's own norm, which the softmax ignores.
-    slopes_.noalias() = rows_ * (2 * anchors_ * weights.asDiagonal()).transpose();
-    slopes_.colwise() -= squares_ * weights;
-    for (Eigen::Index a = 0; a < kAnchors; ++a) {
+    slopes_.noalias() = rows * (2 * anchors_ * weights.asDiagonal()).transpose();
+    slopes_.colwise() -= squares * weights;
+    for (Index a = 0; a < kAnchors; ++a) {
       auto pick = slopes_.col(a).array();
-      pick[anchor_row(a)] = -HUGE_VALF;
+      const int* units = &cases_.units[first];
+      const int own = cases_.units[anchor_row(a)];
+      float* logits = slopes_.col(a).data();
+      for (Index i = 0, end = window_; i < end; ++i)
+        logits[i] = units[i] == own ? -1e30F : logits[i];
       pick = (pick - pick.maxCoeff()).max(-40.0F).exp();
       pick /= pick.sum();
-      same_ = 1 - (labels_ - labels_[anchor_row(a)]).abs().min(1.0F);
+      same_ =
+          1 -
+          (cases_.targets.segment(first, window_) - cases_.targets[anchor_row(a)]).abs().min(1.0F);
       const float right = (pick * same_).sum();
       pick *= (right - same_) / (right + kHopeless);
     }
-    pulls_.noalias() = rows_.transpose() * slopes_;
+    pulls_.noalias() = rows.transpose() * slopes_;
     // Each column of slopes sums to zero, so the anchors' own squares drop out here too.
-    return ((squares_.transpose() * slopes_.rowwise().sum()).array() -
+    return ((squares.transpose() * slopes_.rowwise().sum()).array() -
             2 * (pulls_.array() * anchors_.transpose().array()).rowwise().sum()) /
            kAnchors;
   }
 
  private:
-  Eigen::MatrixXf rows_;
+  const Cases& cases_;
   Eigen::MatrixXf squares_;
-  Eigen::ArrayXf labels_;
+  Index window_;
   Eigen::MatrixXf anchors_;
   Eigen::MatrixXf slopes_;
   Eigen::MatrixXf pulls_;
-  Eigen::ArrayXf same_;
+  ArrayXf same_;
 };
 
-}  // namespace
-
-std::vector<double> learn_feature_weights(const Matrix& points, std::span<const ClassIndex> labels,
-                                          const Run& run) {
-  const auto width = static_cast<Eigen::Index>(points.width);
-  Eigen::ArrayXf logs = Eigen::ArrayXf::Constant(width, std::log(4 / static_cast<float>(width)));
-  Objective objective(points, labels);
-  Job job(run, "learning the metric", kSteps);
-
-  // Adam, with a step that shrinks to nothing.
+// Adam, with a step that shrinks to nothing. Returns the logarithms of the squared weights.
+ArrayXf climb(const Cases& cases, const Run& run) {
   constexpr float kMeanMemory = 0.8F;
   constexpr float kSquareMemory = 0.95F;
-  Eigen::ArrayXf mean = Eigen::ArrayXf::Zero(width);
-  Eigen::ArrayXf square = Eigen::ArrayXf::Zero(width);
-  for (int step = 0; step < kSteps; ++step) {
+  const Index count = cases.rows.rows();
+  const Index width = cases.rows.cols();
+  // More rows can bear more steps, longer ones, and a closer look.
+  const Index steps = std::clamp<Index>(count / 80, 40, 200);
+  const float rate = std::clamp(0.3F + (static_cast<float>(count) / 10'000), 0.4F, 0.6F);
+  Objective objective(cases, std::clamp<Index>(count / 8, 1000, 2000));
+  // The rows of a group are less evidence than as many others.
+  Lookup<std::int32_t> units;
+  for (const int unit : cases.units) units.add(unit);
+  const auto anchors = static_cast<float>(std::min<Index>(
+      {count, steps * kAnchors, std::max<Index>(std::ssize(units.keys()), count / 20)}));
+  Job job(run, "learning the metric", steps);
+
+  ArrayXf logs = ArrayXf::Constant(width, std::log(4 / static_cast<float>(width)));
+  ArrayXf mean = ArrayXf::Zero(width);
+  ArrayXf square = ArrayXf::Zero(width);
+  for (Index step = 0; step < steps; ++step) {
     job.report(step);
-    const Eigen::ArrayXf weights = logs.exp();
-    const Eigen::ArrayXf slope = (logs - logs.mean()) / static_cast<float>(labels.size()) -
-                                 objective.gain(weights, step) * weights;
+    const ArrayXf weights = logs.exp();
+    const ArrayXf slope = (logs - logs.mean()) / anchors - objective.gain(weights, step) * weights;
     mean = kMeanMemory * mean + (1 - kMeanMemory) * slope;
     square = kSquareMemory * square + (1 - kSquareMemory) * slope.square();
     const auto age = static_cast<float>(step + 1);
-    logs -= kRate * (1 - (age - 1) / kSteps) * mean / (1 - std::pow(kMeanMemory, age)) /
+    logs -= rate * (1 - ((age - 1) / static_cast<float>(steps))) * mean /
+            (1 - std::pow(kMeanMemory, age)) /
             ((square / (1 - std::pow(kSquareMemory, age))).sqrt() + 1e-7F);
   }
-  const Eigen::ArrayXd factors = (logs.exp() / logs.exp().mean()).sqrt().cast<double>();
-  return {factors.begin(), factors.end()};
+  return logs;
+}
+
+// Rows are drawn by weight. A point with several classes would be its own nearest enemy, so only
+// its first, which is its commonest, takes part.
+std::vector<std::int32_t> drawn_from(std::span<const std::int32_t> rows, const Lessons& lessons) {
+  std::vector<std::int32_t> drawn;
+  double credit = 0.5;
+  for (const std::int32_t row : rows) {
+    if (row > 0 && lessons.point_of_row[row] == lessons.point_of_row[row - 1]) continue;
+    credit += std::min(2 * lessons.weights[row], 1.0);
+    if (credit < 1) continue;
+    credit -= 1;
+    drawn.push_back(row);
+  }
+  return drawn;
+}
+
+}  // namespace
+
+std::size_t rows_for_metric(std::size_t width) {
+  constexpr std::size_t kMostCells = 8'000'000;
+  return std::clamp<std::size_t>(kMostCells / width, 1000, 16'000);
+}
+
+void learn_metric(RankSpace& space, const Lessons& lessons, std::span<const std::int32_t> rows,
+                  const Run& run) {
+  const std::vector<std::int32_t> drawn = drawn_from(rows, lessons);
+  std::vector<std::int32_t> varying = row_numbers(space.weights.size());
+  std::erase_if(varying, [&](std::int32_t f) { return space.weights[f] == 0; });
+  if (drawn.size() < 2 || varying.empty()) return;
+
+  const Index count = std::ssize(drawn);
+  Cases cases{Eigen::MatrixXf(count, std::ssize(varying)), ArrayXf(count), Eigen::ArrayXi(count)};
+  const std::size_t width = lessons.points.width;
+  const auto read = [&](std::size_t begin, std::size_t end) {
+    Matrix points(end - begin, width);
+    Matrix ranks(end - begin, width);
+    gather_rows(lessons.points, std::span(drawn).subspan(begin, end - begin), points[0]);
+    space.place(points[0], points.count, {ranks[0], points[0], points[0]});
+    for (auto i = static_cast<Index>(begin); std::cmp_less(i, end); ++i) {
+      const std::int32_t row = drawn[i];
+      for (Index f = 0; f < cases.rows.cols(); ++f) {
+        cases.rows(i, f) = static_cast<float>(points[i - begin][varying[f]]);
+      }
+      cases.targets[i] =
+          static_cast<float>(lessons.values.empty() ? lessons.targets[row] : lessons.values[row]);
+      cases.units[i] = lessons.split.units[row];
+    }
+  };
+  parallel_for(run, "ranking", drawn.size(), rows_per_step(width, 256), read);
+  const ArrayXf squares = climb(cases, run).exp();
+  const ArrayXf factors = (squares / squares.mean()).sqrt();
+  for (Index f = 0; f < factors.size(); ++f) space.weights[varying[f]] *= factors[f];
 }
 
 }  // namespace lpdcs

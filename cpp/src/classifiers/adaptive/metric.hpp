@@ -1,18 +1,17 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "core/table.hpp"
-#include "lpdcs/labels.hpp"
-#include "lpdcs/run.hpp"
+#include "classifiers/adaptive/lessons.hpp"
+#include "classifiers/adaptive/rank_space.hpp"
 
 namespace lpdcs {
 
-// Diagonal neighborhood components analysis (Goldberger et al., 2004) on rows in random order,
-// one per label, shrunk toward equal weights. Returns a factor per feature, with a mean square
-// of 1.
-std::vector<double> learn_feature_weights(const Matrix& points, std::span<const ClassIndex> labels,
-                                          const Run& run);
+// More rows than this would hardly change the metric.
+std::size_t rows_for_metric(std::size_t width);
+
+// Diagonal neighborhood components analysis (Goldberger et al., 2004), shrunk toward equal weights,
+// on some standardized rows in random order. Multiplies the space's weights by factors with a mean
+// square of 1.
+void learn_metric(RankSpace& space, const Lessons& lessons, std::span<const std::int32_t> rows,
+                  const Run& run);
 
 }  // namespace lpdcs

@@ -3,51 +3,96 @@
 #include <algorithm>
 #include <utility>
 
-#include "input/copies.hpp"
+#include "lpdcs/host.hpp"
 
 namespace lpdcs {
+namespace {
 
-CountedRows count_copies(StoredRows rows, std::vector<std::int32_t>& point_of_row) {
-  point_of_row = row_numbers(rows.size());
-  if (rows.first_copy.empty()) return {std::move(rows)};
+struct Unit {
+  std::size_t rows = 0;
+  ClassIndex label = 0;  // Of its first row.
+  std::int8_t fold = 0;
+};
 
-  const Copies copies(rows);
-  std::vector<std::int32_t> counts(rows.size());
-  // Repeating every row alike is no new evidence.
-  std::int32_t repeats = 0;
-  for (const std::int32_t original : copies.originals()) {
-    copies.for_each_class(original, [&](const Tally& tally) {
-      counts[tally.first_row] = tally.count;
-      repeats = std::gcd(repeats, tally.count);
-    });
+constexpr std::size_t kMostFolds = 5;
+
+// Fewer folds cost less, and more rows need them less. Of more than kMostFolds, only the first is
+// held out. Trees grow for each class, so many classes get there sooner.
+std::size_t folds_for(std::size_t units, std::size_t classes) {
+  constexpr std::size_t kHeldOutUnits = 2500;
+  if (units >= 40'000 / std::clamp<std::size_t>(classes, 2, 4)) {
+    return std::clamp<std::size_t>(units / kHeldOutUnits, kMostFolds + 1, 40);
   }
-  std::vector<std::int32_t> kept = std::move(point_of_row);
-  std::erase_if(kept, [&](std::int32_t row) { return counts[row] == 0; });
-  CountedRows counted;
-  point_of_row = {};
-  for (const std::int32_t row : kept) {
-    counted.counts.push_back(static_cast<double>(counts[row]) / repeats);
-    counted.totals.push_back(static_cast<double>(copies.count(row)) / repeats);
-    point_of_row.push_back(copies.original(row));
-  }
-  if (*std::max_element(counted.totals.begin(), counted.totals.end()) == 1) counted = {};
-  rows.keep(kept);
-  counted.stored = std::move(rows);
-  return counted;
+  return std::min(units < 7000 ? kMostFolds : 3, units);
 }
 
-std::vector<std::int32_t> choose_sample(const Targets& targets, std::int64_t seed) {
-  // This many keep fitting near-linear.
-  constexpr std::size_t kSampleRows = 2000;
-  std::vector<std::size_t> sizes = targets.class_sizes();
-  std::sort(sizes.begin(), sizes.end());
+// Each unit goes to the fold that has least of its class, the largest units first.
+void deal(std::vector<Unit>& units, std::size_t folds, std::size_t classes, std::int64_t seed) {
+  std::vector<std::int32_t> order = row_numbers(units.size());
+  Random(seed).shuffle(order);
+  const auto size = [&](std::int32_t unit) { return units[unit].rows; };
+  if (std::ranges::max(units, {}, &Unit::rows).rows > classes) {
+    std::ranges::stable_sort(order, std::greater(), size);
+  }
+  Table<std::size_t> of_class(classes, folds, 0);
+  std::vector<std::size_t> of_all(folds);
+  for (const std::int32_t at : order) {
+    Unit& unit = units[at];
+    std::size_t* own = of_class[unit.label];
+    std::size_t least = 0;
+    for (std::size_t fold = 1; fold < folds; ++fold) {
+      if (std::pair(own[fold], of_all[fold]) < std::pair(own[least], of_all[least])) least = fold;
+    }
+    own[least] += unit.rows;
+    of_all[least] += unit.rows;
+    unit.fold = static_cast<std::int8_t>(least);
+  }
+}
+
+}  // namespace
+
+Split::Split(const DistinctSet& set, std::int64_t seed) : units(set.points) {
+  const Targets& targets = set.rows.targets;
+  NumberLookup groups;
+  for (std::size_t row = 0; row < set.groups.size(); ++row) {
+    units[row] = groups.add(set.groups[row]);
+  }
+  std::vector<Unit> all(std::ranges::max(units) + 1);
+  for (std::size_t row = units.size(); row-- > 0;) {
+    all[units[row]] = {all[units[row]].rows + 1, targets[row]};
+  }
+  const std::size_t dealt = folds_for(all.size(), targets.classes);
+  count = dealt > kMostFolds ? 1 : dealt;
+  deal(all, dealt, targets.classes, seed);
+
+  std::vector<std::uint64_t> folds_of_class(targets.classes);
+  for (std::size_t row = 0; row < units.size(); ++row) {
+    folds_of_class[targets[row]] |= std::uint64_t{1} << all[units[row]].fold;
+  }
+  for (std::size_t row = 0; row < units.size(); ++row) {
+    const bool stays = std::has_single_bit(folds_of_class[targets[row]]);
+    const std::int8_t fold = all[units[row]].fold;
+    folds.push_back(stays || std::cmp_greater_equal(fold, count) ? Folds::kNone : fold);
+  }
+}
+
+std::vector<std::int32_t> Split::held_out() const {
+  std::vector<std::int32_t> rows = row_numbers(folds.size());
+  std::erase_if(rows, [&](std::int32_t row) { return folds[row] < 0; });
+  return rows;
+}
+
+std::vector<std::int32_t> choose_sample(std::vector<std::int32_t> rows, const Targets& targets,
+                                        std::size_t most, std::int64_t seed) {
+  std::vector<std::size_t> sizes(targets.classes);
+  for (const std::int32_t row : rows) ++sizes[targets[row]];
+  std::ranges::sort(sizes);
   std::size_t cap = 0;
-  for (std::size_t i = 0, left = kSampleRows; i < sizes.size(); left -= sizes[i++]) {
+  for (std::size_t i = 0, left = most; i < sizes.size(); left -= sizes[i++]) {
     cap = left / (sizes.size() - i);
     if (sizes[i] > cap) break;
   }
   Random random(seed);
-  std::vector<std::int32_t> rows = row_numbers(targets.of_row.size());
   std::size_t wanted = 0;
   for (const std::size_t size : sizes) wanted += std::min(size, cap);
   std::vector<std::int32_t> sample;
@@ -58,25 +103,6 @@ std::vector<std::int32_t> choose_sample(const Targets& targets, std::int64_t see
   }
   random.shuffle(sample);
   return sample;
-}
-
-std::vector<double> class_masses(const CountedRows& rows) {
-  constexpr double kMostOverMedian = 4;
-  std::vector<double> masses;
-  for (const std::vector<std::int32_t>& of_class : rows.stored.targets.rows_by_class()) {
-    double& mass = masses.emplace_back(static_cast<double>(of_class.size()));
-    if (rows.counts.empty()) continue;
-    std::vector<double> totals;
-    totals.reserve(of_class.size());
-    for (const std::int32_t row : of_class) totals.push_back(rows.totals[row]);
-    const auto middle = totals.begin() + (std::ssize(totals) / 2);
-    std::nth_element(totals.begin(), middle, totals.end());
-    mass = 0;
-    for (const std::int32_t row : of_class) {
-      mass += rows.share(row) * std::min(rows.totals[row], kMostOverMedian * *middle);
-    }
-  }
-  return masses;
 }
 
 }  // namespace lpdcs

@@ -1,18 +1,24 @@
+// Which rows teach what.
 #pragma once
 
-#include "classifiers/adaptive/experts.hpp"
+#include "input/distinct_rows.hpp"
 
 namespace lpdcs {
 
-// Stores each point once per class. Sets `point_of_row`, which is equal for rows at one point.
-CountedRows count_copies(StoredRows rows, std::vector<std::int32_t>& point_of_row);
+// Rows that must not vouch for each other, those of a point or of a group, are one unit. A unit
+// lies in one fold.
+struct Split {
+  std::vector<std::int32_t> units;
+  std::vector<std::int8_t> folds;  // As in lpdcs::Folds. A class's only fold is never held out.
+  std::size_t count = 0;
 
-// The rows that the metric, the trend and the blend are learned from, in random order. Classes
-// have one cap, so that rare ones stay whole.
-std::vector<std::int32_t> choose_sample(const Targets& targets, std::int64_t seed);
+  Split(const DistinctSet& set, std::int64_t seed);
 
-// How common each class is among new points. Repeating a class's rows makes it more common, but a
-// single point with very many copies says little about the others.
-std::vector<double> class_masses(const CountedRows& rows);
+  std::vector<std::int32_t> held_out() const;
+};
+
+// At most `most` of the rows, in random order. Classes have one cap, so that rare ones stay whole.
+std::vector<std::int32_t> choose_sample(std::vector<std::int32_t> rows, const Targets& targets,
+                                        std::size_t most, std::int64_t seed);
 
 }  // namespace lpdcs

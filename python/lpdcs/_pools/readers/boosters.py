@@ -20,6 +20,7 @@ from .forms import (
     columnwise,
     from_logits,
     link,
+    of_number,
     reals,
     require_numbers,
 )
@@ -74,12 +75,22 @@ def lightgbm_scores(booster: Any) -> tuple[Chain, list[str]]:
     return scores, model.get("objective", "custom").split()
 
 
-@reads("model", "lightgbm", "LGBMClassifier")
-def lightgbm(model: Any, columns: Columns) -> Copy:
-    scores, (objective, *settings) = lightgbm_scores(model.booster_)
+def _lightgbm_margins(model: Any, columns: Columns) -> tuple[Chain, list[str]]:
+    scores, objective = lightgbm_scores(model.booster_)
     categorical = [at for at, column in enumerate(columns) if column.is_category]
     known = dict(zip(categorical, model.booster_.pandas_categorical or [], strict=False))
-    scores = category_numbers(columns, known, np.nan) + scores
+    return category_numbers(columns, known, np.nan) + scores, objective
+
+
+@reads("model", "lightgbm", "LGBMRegressor")
+def lightgbm_regressor(model: Any, columns: Columns) -> Copy:
+    scores, (objective, *_) = _lightgbm_margins(model, columns)
+    return of_number(scores, is_log=objective in ("poisson", "gamma", "tweedie"))
+
+
+@reads("model", "lightgbm", "LGBMClassifier")
+def lightgbm(model: Any, columns: Columns) -> Copy:
+    scores, (objective, *settings) = _lightgbm_margins(model, columns)
     count = model.booster_.num_model_per_iteration()
     slope = float(dict(setting.split(":") for setting in settings).get("sigmoid", 1))
     if objective not in ("binary", "multiclass", "multiclassova", "cross_entropy"):
@@ -122,11 +133,15 @@ def _xgboost_categories(stored: dict[str, Any]) -> list[Any]:
     return [text[first:end].decode() for first, end in pairwise(stored["offsets"])]
 
 
-@reads("model", "xgboost", "XGBClassifier")
+_XGBOOST_CLASSES = ("binary:logistic", "multi:softprob", "multi:softmax")
+_XGBOOST_NUMBERS = ("reg:squarederror", "reg:absoluteerror", "reg:pseudohubererror")
+
+
+@reads("model", "xgboost", "XGBClassifier", "XGBRegressor")
 def xgboost(model: Any, columns: Columns) -> Copy:
     learner = json.loads(model.get_booster().save_raw("json"))["learner"]
     kind, objective = learner["gradient_booster"]["name"], learner["objective"]["name"]
-    if kind != "gbtree" or objective not in ("binary:logistic", "multi:softprob", "multi:softmax"):
+    if kind != "gbtree" or objective not in _XGBOOST_CLASSES + _XGBOOST_NUMBERS:
         raise NotCopyableError(f"it is a {kind} booster with the objective {objective}")
     grown, settings = learner["gradient_booster"]["model"], learner["learner_model_param"]
     end = grown["iteration_indptr"][getattr(model, "best_iteration", -2) + 1]
@@ -136,7 +151,7 @@ def xgboost(model: Any, columns: Columns) -> Copy:
     ]
     count = max(int(settings["num_class"]), 1)
     biases = np.zeros(count, np.float32) + np.float32(json.loads(settings["base_score"]))
-    if count == 1:
+    if objective == "binary:logistic":
         biases = -np.log(reals(1 / biases - 1)).astype(np.float32)
 
     lists = dict(enumerate(map(_xgboost_categories, grown.get("cats", {}).get("enc", []))))
@@ -150,6 +165,8 @@ def xgboost(model: Any, columns: Columns) -> Copy:
         if not np.isnan(marker):
             scores.append(columnwise("mark-gaps", np.full(len(columns), marker)))
     scores.append({**tree_sum(trees, biases), "single_precision": True})
+    if objective in _XGBOOST_NUMBERS:
+        return of_number(scores)
     return replace(from_logits(scores, count), decision=None)
 
 
@@ -176,7 +193,7 @@ def _catboost_tree(grown: dict[str, Any], gaps_right: Array, scale: float) -> Fo
     return tree(features, borders, gaps_right[features], sides, scale * reals(leaves)) | OF_FLOATS
 
 
-@reads("model", "catboost", "CatBoostClassifier")
+@reads("model", "catboost", "CatBoostClassifier", "CatBoostRegressor")
 def catboost(model: Any, columns: Columns) -> Copy:
     if model.get_cat_feature_indices() or model.get_text_feature_indices():
         raise NotCopyableError("it has categorical or text features")
@@ -190,5 +207,7 @@ def catboost(model: Any, columns: Columns) -> Copy:
     scale, biases = saved["scale_and_bias"]
     grown = saved.get("oblivious_trees") or saved["trees"]
     trees = [_catboost_tree(own, gaps_right, scale) for own in grown]
-    copy = from_logits([tree_sum(trees, biases, len(biases))], len(biases))
-    return replace(copy, decision=None)
+    scores = [tree_sum(trees, biases, len(biases))]
+    if not hasattr(model, "predict_proba"):
+        return of_number(scores)
+    return replace(from_logits(scores, len(biases)), decision=None)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._types import Array, Floats
+from ..._types import Array, Floats, is_gap
 
 Form = dict[str, Any]
 Chain = list[Form]
@@ -68,10 +68,6 @@ def require_numbers(columns: Columns) -> None:
     for column in columns:
         if not column.holds_numbers:
             raise NotCopyableError(f"it reads column {column.name!r}, which holds no numbers")
-
-
-def is_gap(value: Any) -> bool:
-    return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
 def reals(values: Any) -> Floats:
@@ -156,3 +152,8 @@ def from_logits(scores: Chain, count: int) -> Copy:
     if count == 1:
         return Copy(scores, [second_above()], [link("logistic"), both_shares()], [])
     return Copy(scores, [], [link("softmax")], [])
+
+
+def of_number(scores: Chain, is_log: bool = False) -> Copy:
+    """The regressor with this one score, which stands as the probability of its one class."""
+    return Copy([*scores, link("exp")] if is_log else scores, [], [])

@@ -21,6 +21,7 @@ from .forms import (
     integers,
     join,
     link,
+    of_number,
     reals,
     select,
 )
@@ -63,6 +64,12 @@ def linear(model: Any, columns: Columns) -> Copy:
     return replace(copy, probabilities=shares[scheme])
 
 
+@reads("model", "sklearn", "LinearRegression", "Ridge", "RidgeCV", "ElasticNet", "LinearModelCV")
+@reads("model", "sklearn", "BayesianRidge", "HuberRegressor", "SGDRegressor", "LinearSVR")
+def linear_regressor(model: Any, columns: Columns) -> Copy:
+    return of_number([*complete(columns), affine(linear_weights(model).T, model.intercept_)])
+
+
 def _kernel_sum(model: Any, centers: Floats, weights: Floats) -> Form:
     if model.kernel == "linear":
         return affine((weights @ centers).T)
@@ -78,6 +85,13 @@ def _kernel_sum(model: Any, centers: Floats, weights: Floats) -> Form:
         "centers": reals(centers),
         "weights": reals(weights),
     }
+
+
+@reads("model", "sklearn", "SVR", "NuSVR")
+def support_vector_regressor(model: Any, columns: Columns) -> Copy:
+    centers = reals(model.support_vectors_).reshape(-1, len(columns))
+    total = _kernel_sum(model, centers, reals(model._dual_coef_)[None])
+    return of_number([*complete(columns), total, columnwise("subtract", -model._intercept_)])
 
 
 @reads("model", "sklearn", "SVC", "NuSVC")
@@ -109,7 +123,7 @@ def support_vectors(model: Any, columns: Columns) -> Copy:
     return Copy(scores, vote, [*pairs, link("couple")], decision)
 
 
-@reads("model", "sklearn", "MLPClassifier")
+@reads("model", "sklearn", "MLPClassifier", "MLPRegressor")
 def dense_layers(model: Any, columns: Columns) -> Copy:
     scores = complete(columns)
     *hidden, last = zip(model.coefs_, model.intercepts_, strict=True)
@@ -119,7 +133,10 @@ def dense_layers(model: Any, columns: Columns) -> Copy:
             scores.append(columnwise("at-least", np.zeros_like(biases)))
         elif model.activation != "identity":
             scores.append(link(model.activation))
-    return replace(from_logits([*scores, affine(*last)], model.n_outputs_), decision=None)
+    scores.append(affine(*last))
+    if not hasattr(model, "classes_"):
+        return of_number(scores, is_log=model.out_activation_ == "exp")
+    return replace(from_logits(scores, model.n_outputs_), decision=None)
 
 
 def _from_log_likelihoods(scores: Chain) -> Copy:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._types import Floats
+from ..._types import Floats, is_gap
 from .forms import (
     Chain,
     Column,
@@ -19,7 +19,6 @@ from .forms import (
     columnwise,
     complete,
     integers,
-    is_gap,
     join,
     link,
     lookup,

@@ -18,6 +18,7 @@ from .forms import (
     complete,
     from_logits,
     integers,
+    of_number,
     reals,
     second_above,
 )
@@ -145,14 +146,24 @@ def is_bare_tree(model: Any) -> bool:
     return reader_of("model", model) is decision_tree and not has_encoder
 
 
-@reads("model", "sklearn", "GradientBoostingClassifier")
+@reads("model", "sklearn", "DecisionTreeRegressor", "RandomForestRegressor", "ExtraTreesRegressor")
+def mean_of_trees(model: Any, columns: Columns) -> Copy:
+    members = getattr(model, "estimators_", [model])
+    trees = [fitted_tree(own, own.tree_.value / len(members)) for own in members]
+    return of_number([*tree_encoding(model, columns), tree_sum(trees, [0])])
+
+
+@reads("model", "sklearn", "GradientBoostingClassifier", "GradientBoostingRegressor")
 def gradient_boosting(model: Any, columns: Columns) -> Copy:
     if model.init not in (None, "zero"):
         raise NotCopyableError("its trees start from another model")
     count = model.estimators_.shape[1]
     trees = [fitted_tree(m, model.learning_rate * m.tree_.value) for m in model.estimators_.flat]
     biases = model._raw_predict_init(np.zeros((1, len(columns)), np.float32))
-    copy = from_logits([*complete(columns), tree_sum(in_turn(trees, count), biases)], count)
+    scores = [*complete(columns), tree_sum(in_turn(trees, count), biases)]
+    if not hasattr(model, "classes_"):
+        return of_number(scores)
+    copy = from_logits(scores, count)
     if model.loss == "exponential":
         copy = replace(copy, probabilities=[columnwise("multiply", 2), *(copy.probabilities or [])])
     return replace(copy, vote=[second_above(or_equal=True)]) if count == 1 else copy
@@ -175,7 +186,7 @@ def _histogram_tree(predictor: Any, order: Array) -> Form:
     )
 
 
-@reads("model", "sklearn", "HistGradientBoostingClassifier")
+@reads("model", "sklearn", "HistGradientBoostingClassifier", "HistGradientBoostingRegressor")
 def histogram_boosting(model: Any, columns: Columns) -> Copy:
     encoder, order = None, np.arange(len(columns))
     if model.is_categorical_ is not None:
@@ -184,4 +195,7 @@ def histogram_boosting(model: Any, columns: Columns) -> Copy:
     count = model.n_trees_per_iteration_
     trees = [_histogram_tree(own, order) for in_round in model._predictors for own in in_round]
     total = tree_sum(in_turn(trees, count), model._baseline_prediction)
-    return from_logits([*_encoding(model, encoder, columns), total], count)
+    scores = [*_encoding(model, encoder, columns), total]
+    if hasattr(model, "classes_"):
+        return from_logits(scores, count)
+    return of_number(scores, is_log=model.loss in ("poisson", "gamma"))

@@ -38,6 +38,7 @@ def pipeline(model: Any, columns: Columns) -> Copy:
 
 
 @reads("model", "sklearn", "FrozenEstimator")
+@reads("model", "lpdcs", "Quantified")
 def frozen(model: Any, columns: Columns) -> Copy:
     return read_model(model.estimator, columns)
 
