@@ -146,8 +146,10 @@ class Selector(Hosting, Classifier):
 
     def _selection_arrays(self, X: Any) -> Iterator[tuple[Floats, Array, Floats]]:
         fitted = self._fitted()
-        for first in range(0, row_count(X) or 1, CHUNK):
-            some = take_rows(X, slice(first, first + CHUNK))
+        # The engine's explanation of a row holds a number for each member and class.
+        step = CHUNK // len(fitted.classes_) + 1
+        for first in range(0, row_count(X) or 1, step):
+            some = take_rows(X, slice(first, first + step))
             yield fitted._call(_core.selection_arrays, *fitted._queries(some))
 
     def _options(self) -> dict[str, Any]:
