@@ -100,7 +100,7 @@ class Table:
 def main(description, sections):
     names = {section.__name__.replace("_", "-"): section for section in sections}
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the folder that holds local-pool/ and keel64/")
+    parser.add_argument("data", type=Path, help="the folder of local-pool/, keel64/ and tables/")
     parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(names)} (default: all)")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(names):

@@ -3,15 +3,14 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <fstream>
 #include <iterator>
 #include <lpdcs/lpdcs.hpp>
 #include <nanoflann.hpp>
-#include <numeric>
-#include <random>
 #include <sstream>
+
+#include "timing.hpp"
 
 namespace {
 
@@ -53,14 +52,6 @@ Data read(const char* path) {
 }
 
 template <class Action>
-double microseconds(const Action& action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
-template <class Action>
 double fastest(const Action& action) {
   double best = microseconds(action);
   for (int again = 0; again < 9; ++again) best = std::min(best, microseconds(action));
@@ -70,18 +61,12 @@ double fastest(const Action& action) {
 // Prints the start of a table row and returns the mean.
 template <class Ask>
 double report(const char* name, const Matrix& queries, const Ask& ask) {
-  std::mt19937 random(0);
-  std::vector<double> took(300'000);
-  for (double& one : took) {
-    const double* query = queries.row(static_cast<Eigen::Index>(random() % queries.rows())).data();
-    one = microseconds([&] { ask(query); });
-  }
-  std::sort(took.begin(), took.end());
-  const double mean =
-      std::accumulate(took.begin(), took.end(), 0.0) / static_cast<double>(took.size());
-  const auto at = [&](std::size_t per_mille) { return took[took.size() * per_mille / 1000]; };
-  std::printf("| %s | %.2f | %.2f | %.2f | %.2f |", name, mean, at(500), at(990), at(999));
-  return mean;
+  const Latencies took(queries.rows(), [&](std::size_t row) {
+    ask(queries.row(static_cast<Eigen::Index>(row)).data());
+  });
+  std::printf("| %s | %.2f | %.2f | %.2f | %.2f |", name, took.mean(), took.at(500), took.at(990),
+              took.at(999));
+  return took.mean();
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ class Converter {
     py::dict record;
     record[text("label")] = why.label;
     record[text("probabilities")] = to_array(why.probabilities);
-    record[text("route")] = text(name_of(why.route));
+    record[text("route")] = name_of(why.route);
     record[text("neighbors")] = to_array(why.neighbors);
     record[text("neighbor_labels")] = to_array(why.neighbor_labels);
     record[text("distances")] = to_array(why.distances);

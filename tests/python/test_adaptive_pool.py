@@ -258,12 +258,12 @@ def people(count, visits, seed):
 
 @pytest.mark.parametrize(("count", "visits"), [(100, 5), (150, 40)])
 def test_groups_do_not_vouch_for_themselves(task, count, visits):
-    (X, y, who), (Q, truth, _) = people(count, visits, 0), people(count, 2, 1)
-    y, truth = task.target(y), task.target(truth)
-    guess = task.pick(np.log(2), truth.var())
+    (X, y, who), (Q, truth, _) = people(count, visits, 0), people(1000, 1, 1)
+    y, truth, Q = task.target(y), task.target(truth), Q.assign(street=np.resize(X["street"], 1000))
+    once_each = task.loss(task.make().fit(X[::visits], y[::visits]), Q, truth)
     names = pd.Series(who).map("person {}".format)
-    assert task.loss(task.make().fit(X, y, groups=names), Q, truth) < 1.03 * guess
-    assert task.loss(task.make().fit(X, y), Q, truth) > 1.15 * guess
+    assert task.loss(task.make().fit(X, y, groups=names), Q, truth) < 1.15 * once_each
+    assert task.loss(task.make().fit(X, y), Q, truth) > 1.2 * once_each
 
 
 def test_weights_and_groups_are_routed(task):

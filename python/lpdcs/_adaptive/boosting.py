@@ -44,7 +44,9 @@ class _Recipe(NamedTuple):
 
 
 def _recipe(lesson: Lesson, seed: int) -> _Recipe:
-    rows, outputs = len(lesson.points), lesson.outputs
+    (rows, width), outputs = lesson.points.shape, lesson.outputs
+    # A split's cost grows with the bins of all features that it may use.
+    is_coarse, most_features = rows < 2000 or width > 100, max(8 / width**0.5, 0.2)
     growth = max(rows / 8000, 1) ** 0.5
     shared = _PLAIN | {"seed": seed % 2**31, "min_data_in_bin": 1, "feature_pre_filter": False}
     if outputs == 1:
@@ -55,8 +57,8 @@ def _recipe(lesson: Lesson, seed: int) -> _Recipe:
             "num_leaves": min(round(14 * growth), 127),
             "min_data_in_leaf": 10,
             "lambda_l2": 10,
-            "feature_fraction": 0.9,
-            "max_bin": 63 if rows < 2000 else 127 if rows < 50_000 else 255,
+            "feature_fraction": min(most_features, 0.9),
+            "max_bin": 63 if is_coarse else 127 if rows < 50_000 else 255,
         }
         return _Recipe(shared | own, 5e-4 / growth, 8)
     trees = 1 if outputs == 2 else outputs
@@ -70,8 +72,8 @@ def _recipe(lesson: Lesson, seed: int) -> _Recipe:
         # The less noise there is, the less a leaf needs to be shrunk.
         "lambda_l2": float(np.clip(6 * lesson.loss, 0.2, 3)),
         "max_delta_step": 2,
-        "feature_fraction": 0.7,
-        "max_bin": 63 if rows < 2000 else 255,
+        "feature_fraction": min(most_features, 0.7),
+        "max_bin": 63 if is_coarse else 255,
     }
     return _Recipe(shared | own, 1e-4 * trees / growth, 16)
 

@@ -16,7 +16,8 @@ bool for_equal_rows(const CountedRows& rows, const LocalExperts& local, std::siz
   bool has_any = false;
   for (std::size_t label = 0; label < rows.stored.targets.classes; ++label) {
     for (const auto& [squared_distance, row] : local.found(query, label)) {
-      if (rows.marks.empty() ? squared_distance != 0 : rows.marks[row] != mark) continue;
+      if (rows.marks.empty() && squared_distance != 0) break;
+      if (!rows.marks.empty() && rows.marks[row] != mark) continue;
       visit(row);
       has_any = true;
     }

@@ -64,6 +64,11 @@ bool Experts::has(ExpertKind kind) const {
 
 bool Experts::has_local() const { return std::ranges::any_of(list, &Expert::is_local); }
 
+void Experts::search_no_more_than_needed() {
+  const std::size_t read = std::ranges::max(list, {}, &Expert::rows).rows;
+  class_rows = std::min(class_rows, std::max(read, reach_rows));
+}
+
 void Experts::place(ExpertKind kind, std::size_t member, std::span<const double> of_output,
                     double* scores) const {
   for (std::size_t at = 0; at < size(); ++at) {

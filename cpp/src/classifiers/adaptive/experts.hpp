@@ -58,6 +58,8 @@ struct Experts {
   bool has(ExpertKind kind) const;
   bool has_local() const;
 
+  void search_no_more_than_needed();
+
   // Copies one score for each output to every expert of a kind, and of a member.
   void place(ExpertKind kind, std::size_t member, std::span<const double> of_output,
              double* scores) const;

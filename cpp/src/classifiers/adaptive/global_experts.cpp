@@ -14,6 +14,27 @@ struct Memory {
 
 }  // namespace
 
+void spread_unseen_categories(std::vector<form::TreeSum>& sums, const Encoding& encoding) {
+  const std::vector<std::size_t> columns = encoding.columns_of_features();
+  const auto take_turn = [&](form::Tree& tree, std::size_t turn) {
+    for (std::size_t split = 0; split < tree.features.size(); ++split) {
+      const std::size_t column = columns[tree.features[split]];
+      const auto* encoder = std::get_if<CategoryEncoder>(&encoding.encoders()[column]);
+      const std::size_t known = encoder != nullptr ? encoder->codes.size() : 0;
+      if (known == 0 || known > kFewLevels) continue;
+      const std::size_t axis = tree.features[split] - encoding.first_feature(column);
+      const double unseen = encoder->features[known][axis];
+      double& threshold = tree.thresholds[split];
+      if (threshold < 0 || threshold >= 2 * unseen) continue;
+      threshold = unseen * (encoder->features[turn % known][axis] > unseen ? 0.5 : 1.5);
+    }
+  };
+  for (std::size_t fold = 0; fold < sums.size(); ++fold) {
+    std::vector<std::size_t> turns(sums[fold].biases.size(), fold);
+    for (form::Tree& tree : sums[fold].trees) take_turn(tree, turns[tree.output]++);
+  }
+}
+
 form::TreeSum mean_of(std::vector<form::TreeSum> sums) {
   form::TreeSum mean{{}, std::vector<double>(sums[0].biases.size()), sums[0].leaf_width};
   const auto count = static_cast<double>(sums.size());

@@ -8,6 +8,10 @@
 
 namespace lpdcs {
 
+// An unseen category lies between the known ones, where a split must send it one way. So the trees
+// take it for each known one in turn. No known category's answer changes.
+void spread_unseen_categories(std::vector<form::TreeSum>& sums, const Encoding& encoding);
+
 // One sum of trees that gives the mean of several.
 form::TreeSum mean_of(std::vector<form::TreeSum> sums);
 

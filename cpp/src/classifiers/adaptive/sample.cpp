@@ -14,16 +14,25 @@ struct Unit {
   std::int8_t fold = 0;
 };
 
-constexpr std::size_t kMostFolds = 5;
+struct Dealing {
+  std::size_t folds;
+  std::size_t held_out;  // The first of them.
+};
 
-// Fewer folds cost less, and more rows need them less. Of more than kMostFolds, only the first is
-// held out. Trees grow for each class, so many classes get there sooner.
-std::size_t folds_for(std::size_t units, std::size_t classes) {
+// Fewer folds cost less, and more rows need them less. A few rows of a rare class need them most.
+// Trees grow for each class, so many classes get to a single held-out part sooner.
+Dealing dealing_for(std::size_t units, const Targets& targets) {
   constexpr std::size_t kHeldOutUnits = 2500;
-  if (units >= 40'000 / std::clamp<std::size_t>(classes, 2, 4)) {
-    return std::clamp<std::size_t>(units / kHeldOutUnits, kMostFolds + 1, 40);
+  constexpr std::size_t kHeldOutOfAClass = 10;
+  const std::size_t classes = targets.classes;
+  const std::size_t parts = std::clamp<std::size_t>(units / kHeldOutUnits, 6, 40);
+  const bool shows_every_class =
+      std::ranges::min(targets.class_sizes()) >= kHeldOutOfAClass * parts;
+  if (units >= (shows_every_class ? 40'000 / std::clamp<std::size_t>(classes, 2, 4) : 100'000)) {
+    return {parts, 1};
   }
-  return std::min(units < 7000 ? kMostFolds : 3, units);
+  const std::size_t folds = units >= 7000 ? 3 : units >= 3500 || classes != 2 ? 5 : 10;
+  return {std::min(folds, units), std::min(folds, units)};
 }
 
 // Each unit goes to the fold that has least of its class, the largest units first.
@@ -61,9 +70,9 @@ Split::Split(const DistinctSet& set, std::int64_t seed) : units(set.points) {
   for (std::size_t row = units.size(); row-- > 0;) {
     all[units[row]] = {all[units[row]].rows + 1, targets[row]};
   }
-  const std::size_t dealt = folds_for(all.size(), targets.classes);
-  count = dealt > kMostFolds ? 1 : dealt;
-  deal(all, dealt, targets.classes, seed);
+  const Dealing dealing = dealing_for(all.size(), targets);
+  count = dealing.held_out;
+  deal(all, dealing.folds, targets.classes, seed);
 
   std::vector<std::uint64_t> folds_of_class(targets.classes);
   for (std::size_t row = 0; row < units.size(); ++row) {

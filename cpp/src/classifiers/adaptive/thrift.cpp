@@ -8,9 +8,11 @@ namespace lpdcs {
 namespace {
 
 // The share of the loss that each must save, if every query paid for it.
-constexpr double kSearchPrice = 0.015;
-constexpr double kRidgePrice = 0.004;
-constexpr double kGlobalPrice = 0.001;
+constexpr double kSearchPrice = 0.025;
+constexpr double kRidgePrice = 0.006;
+constexpr double kGlobalPrice = 0.002;
+constexpr double kRowsPrice = 0.0005;
+constexpr double kAlwaysSearched = 0.02;
 // Per row. Halving a loss that is far below this is worth nothing to anyone.
 constexpr double kSmallLoss = 0.01;
 // For a quantity, a nat per row is a share of the error. Less of that is to be had.
@@ -82,8 +84,13 @@ class Thrift {
       best = profit;
       hard = i + 1;
     }
+    // The stored rows must earn their keep. Then the most doubted queries are always searched: that
+    // costs little, and the rare ones that need it may not be among those held out.
+    const auto size = static_cast<double>(count);
+    const auto least = static_cast<std::size_t>(kAlwaysSearched * size);
+    hard = best > kRowsPrice * loss_per_row_ * size ? std::max(hard, least) : 0;
     plan.easy_doubt = hard == 0 ? 1 : hard == count ? 0 : doubts[rows[hard]];
-    return static_cast<double>(hard) / static_cast<double>(count);
+    return static_cast<double>(hard) / size;
   }
 
  private:

@@ -152,6 +152,7 @@ class Trainer {
     require(boosted.folds.size() == split_.count && within_limits(boosted.gains),
             "the host must boost one model for each fold, with finite gains");
     audition.hear_trees(boosted.folds, points);
+    spread_unseen_categories(boosted.folds, set_.input.space.encoding);
     state_->boosted.emplace_back(mean_of(std::move(boosted.folds)));
     gains_ = std::move(boosted.gains);
     return true;
@@ -198,7 +199,7 @@ class Trainer {
     if (!state_->rows.counts.empty() && quantity_ == nullptr) {
       counts = learn_from_counts(state_->rows, judged_, audition.stands_for, held_out, plan.full);
     }
-    if (stored_.size() > kFewRows && !judged_.empty()) {
+    if ((stored_.size() > kFewRows || !state_->boosted.empty()) && !judged_.empty()) {
       plan = economize(std::move(plan.full), held_out, experts, candidates(), counts.gains, run_);
     }
     for (std::size_t at = 0; at < experts.size(); ++at) {
@@ -241,6 +242,7 @@ class Trainer {
     for (std::size_t first = 0; first < usual.size(); first += all.size()) {
       for (const std::int32_t at : kept) state_->blend.usual_scores.push_back(usual[first + at]);
     }
+    if (quantity_ == nullptr) state_->experts.search_no_more_than_needed();
     if (!state_->experts.has(ExpertKind::boosted)) state_->boosted = {};
     if (!state_->experts.has(ExpertKind::trend)) state_->trend = {};
   }
