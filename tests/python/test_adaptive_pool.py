@@ -116,6 +116,16 @@ def test_the_local_experts_find_a_board_among_noise(seed):
     )
 
 
+def test_the_metric_keeps_the_columns_that_matter_only_close_up(task):
+    """One column shows a trend, but only all of them together find a row's near twin."""
+    rng = np.random.default_rng(0)
+    centers = rng.normal(size=(3000, 8))
+    y = task.target(centers[:, 0] + rng.normal(size=3000))
+    X, Q, twins = (centers + rng.normal(size=centers.shape) / 6 for _ in range(3))
+    model = task.make(pool=[]).fit(np.r_[X, twins], np.r_[y, y])
+    assert model.score(Q, y) > task.pick(0.97, 0.9)
+
+
 def test_the_trend_learns_from_all_the_rows_and_columns_that_help():
     rng = np.random.default_rng(0)
     X = rng.integers(2, size=(14_000, 150)) * 2.0 - 1

@@ -27,6 +27,17 @@ Audition::Audition(const Lessons& lessons, std::span<const std::int32_t> judged,
   }
 }
 
+Audition Audition::shortened(std::size_t rows) const {
+  Audition some = *this;
+  if (rows >= judged_.size()) return some;
+  some.judged_ = judged_.first(rows);
+  some.scores.scores.reshape(rows, scores.scores.width);
+  some.scores.labels.resize(rows);
+  some.scores.weights.resize(rows);
+  if (!scores.values.empty()) some.scores.values.resize(rows);
+  return some;
+}
+
 std::vector<std::int32_t> Audition::in_fold(std::size_t fold) const {
   std::vector<std::int32_t> places = row_numbers(judged_.size());
   std::erase_if(places, [&](std::int32_t at) {

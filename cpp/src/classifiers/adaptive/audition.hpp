@@ -12,6 +12,9 @@ class Audition {
   Audition(const Lessons& lessons, std::span<const std::int32_t> judged, const Experts& experts,
            const Run& run);
 
+  // The same, for at most this many of the judged rows.
+  Audition shortened(std::size_t rows) const;
+
   void hear_trees(const std::vector<form::TreeSum>& of_fold, const Matrix& standardized);
   // Before the points leave the input stage's space.
   void hear_trend(const Matrix& left_out, const Trend& trend, const RankSpace& space);

@@ -88,8 +88,9 @@ class Trainer {
       boost(stored_.points, kInfinity, audition);
       quantity_->residuals = audition.mean_residuals();
     }
-    const Matrix standardized = may_boost() && quantity_ == nullptr ? stored_.points : Matrix();
-    move_into_space();
+    const Matrix standardized = stored_.points;
+    if (stored_.size() > kFewRows && options_.learn_metric) temper_metric(standardized, audition);
+    move_into_space(standardized);
     std::optional<ClassIndexes> trees(std::in_place, stored_.points, stored_.targets, run_);
     audition.hear_local_experts(state_->rows, *trees, state_->blend);
     Stack stack = learn_stack(audition.scores, candidates(), nullptr, run_);
@@ -164,7 +165,8 @@ class Trainer {
     Matrix points(std::min(sample.size(), kFewRows), stored_.points.width);
     gather_rows(stored_.points, std::span(sample).first(points.count), points[0]);
     RankSpace& space = state_->space = RankSpace::from_sample(points, options_.ranks, run_);
-    space.weights = starting_weights(stored_.points, set_.input.space.scaler, options_.scale, run_);
+    space.weights = first_weights_ =
+        starting_weights(stored_.points, set_.input.space.scaler, options_.scale, run_);
     if (options_.learn_metric) learn_metric(space, lessons_, sample, run_);
   }
 
@@ -181,12 +183,38 @@ class Trainer {
     return fit_trend(trend, state_->space, lessons_, rows, judged_.size(), run_);
   }
 
-  void move_into_space() {
+  // The metric was learned among a sample, where neighbors are farther apart than among all rows.
+  // Close up, other features may matter, so it is halved while held-out rows gain by that.
+  void temper_metric(const Matrix& standardized, const Audition& audition) {
+    constexpr std::size_t kTrialScores = 3000;
+    constexpr double kLeastGain = 1;
+    Audition trial =
+        audition.shortened(std::clamp<std::size_t>(kTrialScores / lessons_.outputs(), 500, 1500));
+    std::vector<double>& weights = state_->space.weights;
+    const std::vector<double> learned = weights;
+    std::vector<double> best;
+    double lowest = kInfinity;
+    for (const double power : {1.0, 0.5, 0.0}) {
+      for (std::size_t f = 0; f < weights.size(); ++f) {
+        weights[f] = std::pow(learned[f], power) * std::pow(first_weights_[f], 1 - power);
+      }
+      move_into_space(standardized);
+      trial.hear_local_experts(state_->rows, {stored_.points, stored_.targets, run_},
+                               state_->blend);
+      const double loss = learn_stack(trial.scores, candidates(), nullptr, run_).loss;
+      if (!best.empty() && loss > lowest - kLeastGain) break;
+      lowest = loss;
+      best = weights;
+    }
+    weights = best;
+  }
+
+  void move_into_space(const Matrix& standardized) {
     Matrix& points = stored_.points;
     parallel_for(run_, "ranking", points.count, rows_per_step(points.width, 256),
                  [&](std::size_t begin, std::size_t end) {
                    Matrix ranks(end - begin, points.width);
-                   state_->space.place(points[begin], end - begin,
+                   state_->space.place(standardized[begin], end - begin,
                                        {ranks[0], points[begin], points[begin]});
                  });
   }
@@ -256,8 +284,9 @@ class Trainer {
   std::vector<double> weights_;
   Lessons lessons_{stored_.points, stored_.targets,     {}, {}, set_.points,
                    split_,         !set_.groups.empty()};
-  std::vector<std::int32_t> judged_;  // The held-out rows that the blend is learned from.
-  std::vector<double> gains_;         // Of each feature, in the boosted trees.
+  std::vector<std::int32_t> judged_;   // The held-out rows that the blend is learned from.
+  std::vector<double> first_weights_;  // Of each feature, before the metric was learned.
+  std::vector<double> gains_;          // Of each feature, in the boosted trees.
   Quantity* quantity_ = nullptr;
   Copied copied_;
   const PoolEngine* pool_ = nullptr;
