@@ -7,8 +7,9 @@ namespace {
 AdaptiveExtras to_extras(const py::dict& given) {
   AdaptiveExtras extras;
   if (given.contains("weights")) extras.weights = to_vector<double>(py::object(given["weights"]));
-  if (given.contains("groups"))
+  if (given.contains("groups")) {
     extras.groups = to_vector<std::int64_t>(py::object(given["groups"]));
+  }
   if (given.contains("pool")) {
     extras.pool = given["pool"].cast<Pool>();
     extras.member_names = given["member_names"].cast<std::vector<std::string>>();

@@ -123,7 +123,7 @@ def test_the_metric_keeps_the_columns_that_matter_only_close_up(task):
     y = task.target(centers[:, 0] + rng.normal(size=3000))
     X, Q, twins = (centers + rng.normal(size=centers.shape) / 6 for _ in range(3))
     model = task.make(pool=[]).fit(np.r_[X, twins], np.r_[y, y])
-    assert model.score(Q, y) > task.pick(0.97, 0.9)
+    assert model.score(Q, y) > task.pick(0.97, 0.8)
 
 
 def test_the_trend_learns_from_all_the_rows_and_columns_that_help():

@@ -140,8 +140,9 @@ void Audition::consult(const LocalExperts::Sources& sources, std::span<const std
   const auto step = [&](std::size_t begin, std::size_t end) {
     std::vector<const double*> queries;
     queries.reserve(end - begin);
-    for (std::size_t i = begin; i < end; ++i)
+    for (std::size_t i = begin; i < end; ++i) {
       queries.push_back(lessons_.points[judged_[places[i]]]);
+    }
     const Scratch<LocalExperts> local;
     local->search(sources, queries, !lessons_.has_groups);
     for (std::size_t i = begin; i < end; ++i) {

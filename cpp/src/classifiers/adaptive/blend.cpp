@@ -24,8 +24,9 @@ void Blend::normalize(const Experts& experts, double reach, std::span<double> sc
   for (std::size_t at = 0; at < experts.size(); ++at) {
     const Expert& expert = experts.list[at];
     if (expert.kind != ExpertKind::centroid) continue;
-    for (std::size_t i = at; i < scores.size(); i += experts.size())
+    for (std::size_t i = at; i < scores.size(); i += experts.size()) {
       scores[i] *= expert.gain * unit;
+    }
   }
 }
 

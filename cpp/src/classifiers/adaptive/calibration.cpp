@@ -40,8 +40,9 @@ std::vector<std::pair<double, double>> within_points(std::span<const Case> cases
     found[one.judged].first += one.weight * gap * gap;
     found[one.judged].second += one.weight;
   }
-  for (auto& [variance, weight] : found)
+  for (auto& [variance, weight] : found) {
     variance = variance / weight > 1e-20 ? variance / weight : 0;
+  }
   return found;
 }
 

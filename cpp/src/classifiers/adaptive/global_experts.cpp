@@ -68,8 +68,9 @@ void score_with_members(const PoolEngine& pool, const Experts& experts, const Qu
   memory->votes.reset(scores.count, pool.size(), kNotAsked);
   for (const Expert& expert : experts.list) {
     if (expert.kind != ExpertKind::member) continue;
-    for (std::size_t row = 0; row < scores.count; ++row)
+    for (std::size_t row = 0; row < scores.count; ++row) {
       memory->votes[row][expert.member] = kWanted;
+    }
   }
   pool.ask(question,
            {scores.count, pool.size(), pool.class_count(), memory->votes[0], memory->answers[0]});

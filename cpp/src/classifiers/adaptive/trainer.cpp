@@ -53,8 +53,9 @@ class Trainer {
     quantity_ = &state_->quantity.emplace(
         Quantity{targets.center, targets.unit, {}, mean_values(copied_, stored_.size())});
     quantity_->targets.reserve(stored_.size());
-    for (const std::int32_t row : stored_.row_numbers)
+    for (const std::int32_t row : stored_.row_numbers) {
       quantity_->targets.push_back(targets.given[row]);
+    }
     lessons_.values = quantity_->values;
     state_->experts = Experts::for_quantity(options_.experts);
   }
@@ -74,9 +75,10 @@ class Trainer {
 
   std::shared_ptr<AdaptivePool> train() && {
     Experts& experts = state_->experts;
-    if (may_boost())
+    if (may_boost()) {
       experts.list.push_back(
           {.kind = ExpertKind::boosted, .corrects = quantity_ != nullptr, .gain = global_gain()});
+    }
     experts.check();
     Audition audition(lessons_, judged_, experts, run_);
     if (pool_ != nullptr) audition.hear_members(*pool_, stored_, set_.place_of_row, quantity_);
@@ -206,7 +208,7 @@ class Trainer {
       lowest = loss;
       best = weights;
     }
-    weights = best;
+    weights = std::move(best);
   }
 
   void move_into_space(const Matrix& standardized) {

@@ -150,8 +150,9 @@ Matrix fit_trend(Trend& trend, const RankSpace& space, const Lessons& lessons,
   }
 
   std::int32_t count = 0;
-  for (const std::int32_t row : rows.first(judged))
+  for (const std::int32_t row : rows.first(judged)) {
     count = std::max(count, observations.of(row) + 1);
+  }
   RowMajor scores(count, coefficients.cols());
   if (!lessons.has_groups) observations.score(row_numbers(count), coefficients, &factor, scores);
   for (std::size_t fold = 0; fold < lessons.split.count && lessons.has_groups; ++fold) {
