@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/eigen.hpp"
+#include "classifiers/adaptive/metric_objective.hpp"
 #include "core/parallel.hpp"
 
 namespace lpdcs {
@@ -11,71 +11,8 @@ namespace {
 using Eigen::ArrayXf;
 using Eigen::Index;
 
-constexpr Index kAnchors = 32;
-// Keeps a row with no friend nearby from dominating the gradient.
-constexpr float kHopeless = 0.01F;
-
-struct Cases {
-  Eigen::MatrixXf rows;
-  ArrayXf targets;
-  Eigen::ArrayXi units;
-};
-
-// Each anchor picks a row of another unit with odds exp(-distance), and should pick its own class,
-// or a target like its own. It picks within a window of the rows, which moves with each batch.
-class Objective {
- public:
-  Objective(const Cases& cases, Index window)
-      : cases_(cases),
-        squares_(cases.rows.array().square()),
-        window_(std::min(window, cases.rows.rows())),
-        anchors_(kAnchors, cases.rows.cols()) {}
-
-  // The gradient of the mean log chance of a right pick, over one batch of anchors.
-  ArrayXf gain(const Eigen::VectorXf& weights, Index batch) {
-    const Index count = cases_.rows.rows();
-    const Index first = (batch * window_) % (count - window_ + 1);
-    const auto rows = cases_.rows.middleRows(first, window_);
-    const auto squares = squares_.middleRows(first, window_);
-    const auto anchor_row = [&](Index a) { return ((batch * kAnchors) + a) % count; };
-    for (Index a = 0; a < kAnchors; ++a) anchors_.row(a) = cases_.rows.row(anchor_row(a));
-    // Less each anchor's own norm, which the softmax ignores.
-    slopes_.noalias() = rows * (2 * anchors_ * weights.asDiagonal()).transpose();
-    slopes_.colwise() -= squares * weights;
-    for (Index a = 0; a < kAnchors; ++a) {
-      auto pick = slopes_.col(a).array();
-      const int* units = &cases_.units[first];
-      const int own = cases_.units[anchor_row(a)];
-      float* logits = slopes_.col(a).data();
-      for (Index i = 0, end = window_; i < end; ++i)
-        logits[i] = units[i] == own ? -1e30F : logits[i];
-      pick = (pick - pick.maxCoeff()).max(-40.0F).exp();
-      pick /= pick.sum();
-      same_ =
-          1 -
-          (cases_.targets.segment(first, window_) - cases_.targets[anchor_row(a)]).abs().min(1.0F);
-      const float right = (pick * same_).sum();
-      pick *= (right - same_) / (right + kHopeless);
-    }
-    pulls_.noalias() = rows.transpose() * slopes_;
-    // Each column of slopes sums to zero, so the anchors' own squares drop out here too.
-    return ((squares.transpose() * slopes_.rowwise().sum()).array() -
-            2 * (pulls_.array() * anchors_.transpose().array()).rowwise().sum()) /
-           kAnchors;
-  }
-
- private:
-  const Cases& cases_;
-  Eigen::MatrixXf squares_;
-  Index window_;
-  Eigen::MatrixXf anchors_;
-  Eigen::MatrixXf slopes_;
-  Eigen::MatrixXf pulls_;
-  ArrayXf same_;
-};
-
 // Adam, with a step that shrinks to nothing. Returns the logarithms of the squared weights.
-ArrayXf climb(const Cases& cases, const Run& run) {
+ArrayXf climb(const MetricCases& cases, const Run& run) {
   constexpr float kMeanMemory = 0.8F;
   constexpr float kSquareMemory = 0.95F;
   const Index count = cases.rows.rows();
@@ -83,12 +20,13 @@ ArrayXf climb(const Cases& cases, const Run& run) {
   // More rows can bear more steps, longer ones, and a closer look.
   const Index steps = std::clamp<Index>(count / 80, 40, 200);
   const float rate = std::clamp(0.3F + (static_cast<float>(count) / 10'000), 0.4F, 0.6F);
-  Objective objective(cases, std::clamp<Index>(count / 8, 1000, 2000));
+  MetricObjective objective(cases, std::clamp<Index>(count / 8, 1000, 2000));
   // The rows of a group are less evidence than as many others.
   Lookup<std::int32_t> units;
   for (const int unit : cases.units) units.add(unit);
-  const auto anchors = static_cast<float>(std::min<Index>(
-      {count, steps * kAnchors, std::max<Index>(std::ssize(units.keys()), count / 20)}));
+  const auto anchors =
+      static_cast<float>(std::min<Index>({count, steps * MetricObjective::kAnchors,
+                                          std::max<Index>(std::ssize(units.keys()), count / 20)}));
   Job job(run, "learning the metric", steps);
 
   ArrayXf logs = ArrayXf::Constant(width, std::log(4 / static_cast<float>(width)));
@@ -138,7 +76,8 @@ void learn_metric(RankSpace& space, const Lessons& lessons, std::span<const std:
   if (drawn.size() < 2 || varying.empty()) return;
 
   const Index count = std::ssize(drawn);
-  Cases cases{Eigen::MatrixXf(count, std::ssize(varying)), ArrayXf(count), Eigen::ArrayXi(count)};
+  MetricCases cases{Eigen::MatrixXf(count, std::ssize(varying)), ArrayXf(count),
+                    Eigen::ArrayXi(count)};
   const std::size_t width = lessons.points.width;
   const auto read = [&](std::size_t begin, std::size_t end) {
     Matrix points(end - begin, width);
