@@ -7,7 +7,7 @@ option(LPDCS_BUILD_BENCHMARKS "Build the latency benchmark (needs nanoflann)" OF
 option(LPDCS_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(MSVC)
-  message(FATAL_ERROR "lpdcs uses GCC vector extensions. On Windows, build with clang++ or MinGW.")
+  message(FATAL_ERROR "lpdcs uses GCC vector extensions. Build with GCC or Clang.")
 endif()
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -37,6 +37,8 @@ target_compile_options(lpdcs PRIVATE
   $<$<CONFIG:>:-O3>
   $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>
   $<$<BOOL:${LPDCS_WARNINGS_AS_ERRORS}>:-Werror>)
+set_source_files_properties(cpp/src/c_api/status.cpp PROPERTIES
+  COMPILE_DEFINITIONS LPDCS_VERSION="${PROJECT_VERSION}")
 set_target_properties(lpdcs PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   VISIBILITY_INLINES_HIDDEN ON

@@ -3,7 +3,11 @@ project(lpdcs_examples LANGUAGES CXX)
 
 find_package(lpdcs CONFIG REQUIRED)
 
-foreach(program predict table train)
+set(programs predict table)
+if(TARGET Eigen3::Eigen)
+  list(APPEND programs train)
+endif()
+foreach(program IN LISTS programs)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE lpdcs::lpdcs)
 endforeach()
