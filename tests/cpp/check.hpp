@@ -1,35 +1,23 @@
-// Just enough of a test runner to need no dependency, also when cross-compiling.
+// doctest, and what these tests add to it.
 #pragma once
 
+#include <doctest.h>
+
+#include <algorithm>
+#include <ostream>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
-namespace check {
+#define CHECK_REFUSES(cause, ...) \
+  CHECK_THROWS_WITH_AS((__VA_ARGS__), doctest::Contains(cause), std::invalid_argument)
 
-bool add_test(const char* name, void (*body)()) noexcept;
-
-[[noreturn]] void fail(const char* file, int line, const std::string& what);
-
-template <class Error = std::invalid_argument, class Action>
-std::string error_of(const Action& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
+template <class Item>
+struct doctest::StringMaker<std::vector<Item>> {
+  static String convert(const std::vector<Item>& items) {
+    const std::size_t shown = std::min<std::size_t>(items.size(), 12);
+    String text = "{";
+    for (std::size_t i = 0; i < shown; ++i) text += String(i == 0 ? "" : ", ") + toString(items[i]);
+    return text + (shown < items.size() ? ", ...}" : "}");
   }
-  return "nothing was thrown";
-}
-
-}  // namespace check
-
-#define TEST(name)                                                  \
-  static void name();                                               \
-  static const bool name##_is_added = check::add_test(#name, name); \
-  static void name()
-
-#define CHECK(...) ((__VA_ARGS__) ? void() : check::fail(__FILE__, __LINE__, #__VA_ARGS__))
-
-#define CHECK_REFUSES(cause, ...)                                     \
-  if (const std::string said = check::error_of([&] { __VA_ARGS__; }); \
-      said.find(cause) == std::string::npos)                          \
-  check::fail(__FILE__, __LINE__, said)
+};

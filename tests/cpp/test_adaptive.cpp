@@ -17,14 +17,15 @@ std::vector<double> products(const Problem& data) {
 
 }  // namespace
 
-TEST(a_regressor_predicts_numbers_and_intervals) {
+TEST_CASE("a regressor predicts numbers and intervals") {
   const Problem data(1500, 2, 2);
   const Problem queries(400, 2, 2, 1);
   const Model fitted = fit_adaptive_regressor(data.rows(), products(data));
   const Model model = Model::from_bytes(fitted.to_bytes());
-  CHECK(model.kind() == ModelKind::regression && model.classes().empty());
+  CHECK(model.kind() == ModelKind::regression);
+  CHECK(model.classes().empty());
   const std::vector<double> truth = products(queries);
-  const std::vector<double> values = model.predict_values(queries.rows(), {.threads = 2});
+  const std::vector<double> values = model.predict_values(queries.rows(), {2});
   const std::vector<double> bounds = model.predict_interval(queries.rows(), 0.8);
   double error = 0;
   int covered = 0;
@@ -34,10 +35,11 @@ TEST(a_regressor_predicts_numbers_and_intervals) {
     covered += bounds[2 * row] <= truth[row] && truth[row] <= bounds[(2 * row) + 1] ? 1 : 0;
   }
   CHECK(error < 0.15);
-  CHECK(covered > 290 && covered < 350);
+  CHECK(covered > 290);
+  CHECK(covered < 350);
 }
 
-TEST(each_kind_refuses_the_other_kinds_questions) {
+TEST_CASE("each kind refuses the other kind's questions") {
   const Problem data(40, 2, 2);
   const Model regressor = fit_adaptive_regressor(data.rows(), products(data));
   CHECK_REFUSES("predicts a number", regressor.predict_one(data.row(0)));
@@ -48,7 +50,7 @@ TEST(each_kind_refuses_the_other_kinds_questions) {
   CHECK_REFUSES("y has 1 values", fit_adaptive_regressor(data.rows(), {1.0}));
 }
 
-TEST(weights_and_groups_are_checked) {
+TEST_CASE("weights and groups are checked") {
   const Problem data(4, 2, 2);
   const auto fit = [&](const AdaptiveExtras& extras) {
     return fit_adaptive(data.rows(), data.labels, {}, {}, extras);
@@ -60,7 +62,7 @@ TEST(weights_and_groups_are_checked) {
   CHECK(fit({{1, 0, 2, 0.5}, {7, 7, 8, 8}}).feature_importances().size() == 2);
 }
 
-TEST(a_host_can_bring_its_own_trees) {
+TEST_CASE("a host can bring its own trees") {
   Problem data(300, 2, 2);
   for (std::size_t row = 0; row < 300; ++row) data.values[2 * row] = row % 2 == 0 ? 0 : 1;
   std::size_t models = 0;
@@ -70,10 +72,10 @@ TEST(a_host_can_bring_its_own_trees) {
     return Boosted{
         std::vector<form::TreeSum>(models != 0 ? models : lesson.folds.count, {{stump}, {0, 0}})};
   };
-  const Model model = fit_adaptive(data.rows(), data.labels, {}, {.host = &host});
+  const Model model = fit_adaptive(data.rows(), data.labels, {}, {1, nullptr, &host});
   CHECK(model.explain(data.row(0))[0].parts.back().name == "boosted trees");
   CHECK(model.predict_one(data.row(1)).number == data.labels[1]);
   models = 1;
   CHECK_REFUSES("one model for each fold",
-                fit_adaptive(data.rows(), data.labels, {}, {.host = &host}));
+                fit_adaptive(data.rows(), data.labels, {}, {1, nullptr, &host}));
 }

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "check.hpp"
+#include "lpdcs/lpdcs.h"
 #include "problem.hpp"
 
 namespace {
@@ -58,11 +59,11 @@ void operator delete(void* block, std::size_t /*bytes*/, std::align_val_t /*alig
   std::free(block);
 }
 
-TEST(a_warm_query_allocates_nothing) {
+TEST_CASE("a warm query allocates nothing") {
   for (const std::size_t classes : {2, 3}) {
     const long before = allocations;
     std::vector<lpdcs::Model> models = Problem(300, 3, classes).fit_all();
-    CHECK(allocations > before);
+    CHECK(allocations.load() > before);
     for (const char* name : {"forest", "clusters"}) {
       models.push_back(
           lpdcs::Model::load(std::string(LPDCS_FIXTURES "/version-1/") + name + ".lpdcs"));
@@ -80,7 +81,7 @@ TEST(a_warm_query_allocates_nothing) {
   }
 }
 
-TEST(a_warm_query_of_raw_cells_allocates_nothing) {
+TEST_CASE("a warm query of raw cells allocates nothing") {
   RawTable queries(100, 1);
   // After the first row: an unseen town, a code for a town, and text for a number and a time.
   queries.cells[7] = "a town with a name that is too long to be stored inline";
@@ -92,11 +93,38 @@ TEST(a_warm_query_of_raw_cells_allocates_nothing) {
   }
 }
 
-TEST(a_first_gap_or_wild_value_allocates_nothing) {
+TEST_CASE("a first gap or wild value allocates nothing") {
   Problem queries(10, 3, 2, 1);
   queries.values[4] = NAN;
   queries.values[8] = 1e30;
   for (const lpdcs::Model& model : Problem(300, 3, 2).fit_all()) {
     CHECK(allocations_when_warm(model, queries, 0) == 0);
+  }
+}
+
+TEST_CASE("a warm query through the C API allocates nothing") {
+  const double numbers[] = {0.5, NAN, -1};
+  const lpdcs_cell cells[] = {lpdcs_text_cell("0.5", 3), {}, lpdcs_number_cell(-1)};
+  const lpdcs_rows layouts[] = {{LPDCS_DOUBLES, numbers, 1, 3}, {LPDCS_CELLS, cells, 1, 3}};
+  for (const char* path :
+       {LPDCS_FIXTURES "/forms/boosted.lpdcs", LPDCS_FIXTURES "/forms/regressor.lpdcs"}) {
+    lpdcs_model* model = nullptr;
+    REQUIRE(lpdcs_load(path, &model) == LPDCS_OK);
+    const auto ask = [&](const lpdcs_rows& row) {
+      std::int16_t index = 0;
+      double out[8];
+      if (lpdcs_class_count(model) == 0) return lpdcs_predict_values(model, &row, 1, out, 1);
+      CHECK(lpdcs_predict(model, &row, 1, &index, 1) == LPDCS_OK);
+      return lpdcs_predict_proba(model, &row, 1, out, 8);
+    };
+    std::thread([&] {
+      CHECK(ask(layouts[0]) == LPDCS_OK);
+      const long before = allocations;
+      lpdcs_model* borrowed = lpdcs_retain(model);
+      for (const lpdcs_rows& row : layouts) CHECK(ask(row) == LPDCS_OK);
+      lpdcs_release(borrowed);
+      CHECK(allocations.load() == before);
+    }).join();
+    lpdcs_release(model);
   }
 }

@@ -23,7 +23,7 @@ void polynomial(const double* rows, std::size_t count, double* outputs) {
 
 }  // namespace
 
-TEST(parts_and_contributions_add_up_to_the_answer) {
+TEST_CASE("parts and contributions add up to the answer") {
   const Problem data(90, 4, 3);
   const Problem queries(4, 4, 3, 1);
   for (const Model& model : data.fit_all()) {
@@ -42,7 +42,7 @@ TEST(parts_and_contributions_add_up_to_the_answer) {
   }
 }
 
-TEST(contributions_are_by_raw_columns_and_survive_a_file) {
+TEST_CASE("contributions are by raw columns and survive a file") {
   const RawTable table(400);
   for (const Model& model : table.fit_all()) {
     const std::vector<Contributions> found =
@@ -56,21 +56,24 @@ TEST(contributions_are_by_raw_columns_and_survive_a_file) {
   }
 }
 
-TEST(a_product_is_shared_equally) {
+TEST_CASE("a product is shared equally") {
   const std::vector<double> origin(4);
   const Contributions found = contributions(polynomial, 1, Row(origin), Row{5, 3, 4, 9})[0];
-  CHECK(found.base == 0 && found.shares == std::vector<double>{10, 6, 6, 0});
+  CHECK(found.base == 0);
+  CHECK(found.shares == std::vector<double>{10, 6, 6, 0});
 }
 
-TEST(a_linear_column_gets_its_distance_from_the_mean) {
+TEST_CASE("a linear column gets its distance from the mean") {
   const std::vector<double> typical{1, 1, 2, 0, 2, 0, 7, 1, 6, 3, 1, 2};
   const Contributions found =
       contributions(polynomial, 1, Rows(typical.data(), 3, 4), Row{5, 3, 4, 9})[0];
-  CHECK(is_close(found.shares[0], 2 * (5 - 3)) && found.shares[3] == 0);
-  CHECK(is_close(found.base, (4 + 4 + 15) / 3.0) && is_close(total(found), 22));
+  CHECK(is_close(found.shares[0], 2 * (5 - 3)));
+  CHECK(found.shares[3] == 0);
+  CHECK(is_close(found.base, (4 + 4 + 15) / 3.0));
+  CHECK(is_close(total(found), 22));
 }
 
-TEST(contributions_refuse_bad_input) {
+TEST_CASE("contributions refuse bad input") {
   const Problem data(30, 4, 2);
   const Predictor broken = [](const double*, std::size_t count, double* out) {
     std::fill_n(out, count, NAN);
@@ -91,7 +94,7 @@ TEST(contributions_refuse_bad_input) {
   CHECK_REFUSES("predictor of your own", hosted.contributions(data.row(0), run));
 }
 
-TEST(members_take_the_names_of_the_description) {
+TEST_CASE("members take the names of the description") {
   const Problem data(60, 4, 2);
   const Model model = fit_selection(train_perceptrons(data.rows(), data.labels, {2}), data.rows(),
                                     data.labels, SelectionOptions(Method::ola));

@@ -129,9 +129,25 @@ form::TreeSum stump() {
   return {{{{0}, {0.5}, {0}, {~0}, {~1}, {}, {}, {0.25, 0.5}, 0}}, {0, 0, 0}};
 }
 
+struct GaussianSum {
+  static constexpr std::size_t kCenters = 37;
+
+  GaussianSum() {
+    Grower grower({0, 0, 5});
+    sum.centers.resize(kCenters * kColumns);
+    sum.weights.resize(kCenters * 3);
+    for (auto* numbers : {&sum.centers, &sum.weights, &rows}) {
+      for (double& value : *numbers) value = grower.below(1000) / 999.0;
+    }
+  }
+
+  form::KernelSum sum{form::Kernel::gaussian, 0.3};
+  std::vector<double> rows = std::vector<double>(20 * kColumns);
+};
+
 }  // namespace
 
-TEST(every_way_through_a_tree_sum_gives_the_plain_one) {
+TEST_CASE("every way through a tree sum gives the plain one") {
   const Shape shapes[] = {{150, 30, 10},
                           {130, 60, 3000},
                           {70, 255, 600},
@@ -162,32 +178,34 @@ TEST(every_way_through_a_tree_sum_gives_the_plain_one) {
   use_kernel(available_kernels()[0]);
 }
 
-TEST(kernel_sums_have_the_same_bits_on_every_kernel) {
-  Grower grower({0, 0, 5});
-  form::KernelSum sum{form::Kernel::gaussian,     0.3, 0, 0, std::vector<double>(37 * kColumns),
-                      std::vector<double>(37 * 3)};
-  std::vector<double> rows(20 * kColumns);
-  for (auto* numbers : {&sum.centers, &sum.weights, &rows}) {
-    for (double& value : *numbers) value = grower.below(1000) / 999.0;
-  }
+TEST_CASE_FIXTURE(GaussianSum, "a kernel sum gives the plain one") {
   double plain = 0;
-  for (std::size_t at = 0; at < 37; ++at) {
+  for (std::size_t at = 0; at < kCenters; ++at) {
     double distance = 0;
-    for (std::size_t f = 0; f < kColumns; ++f)
+    for (std::size_t f = 0; f < kColumns; ++f) {
       distance += std::pow(rows[f] - sum.centers[(at * kColumns) + f], 2);
+    }
     plain += sum.weights[at] * std::exp(-sum.gamma * distance);
   }
   const Pool pool = pool_of({sum});
+  const std::vector<double> together = answers(pool, rows, 20);
+  CHECK(std::abs(together[0] - plain) < 1e-12);
+  CHECK(answers(pool, rows, 1) == together);
+}
+
+TEST_CASE_FIXTURE(GaussianSum, "kernel sums have the same bits on every kernel" *
+                                   doctest::skip(available_kernels().size() < 2)) {
+  const Pool pool = pool_of({sum});
   const std::vector<double> first = answers(pool, rows, 20);
-  CHECK(std::abs(first[0] - plain) < 1e-12);
   for (const std::string& kernel : available_kernels()) {
+    CAPTURE(kernel);
     use_kernel(kernel);
     CHECK(answers(pool, rows, 1) == first);
   }
   use_kernel(available_kernels()[0]);
 }
 
-TEST(unsound_forms_are_refused) {
+TEST_CASE("unsound forms are refused") {
   CHECK_REFUSES("column that is not there", pool_of({form::Select{{0, 1, 6}}}));
   CHECK_REFUSES("for each class", pool_of({form::Select{{0, 1}}}));
   CHECK_REFUSES("weights", pool_of({form::Affine{{1, 2, 3}, {0, 0, 0}}}));

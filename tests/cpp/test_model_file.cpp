@@ -28,14 +28,14 @@ std::vector<fs::path> fixtures(const char* folder) {
        fs::directory_iterator(fs::path(LPDCS_FIXTURES) / folder)) {
     if (entry.path().extension() == ".lpdcs") paths.push_back(entry.path());
   }
-  CHECK(!paths.empty());
+  REQUIRE(!paths.empty());
   std::sort(paths.begin(), paths.end());
   return paths;
 }
 
 }  // namespace
 
-TEST(version_1_files_still_open) {
+TEST_CASE("version 1 files still open") {
   const std::vector<double> queries = numbers(LPDCS_FIXTURES "/version-1/queries.txt");
   for (fs::path path : fixtures("version-1")) {
     const Model model = Model::load(path);
@@ -52,7 +52,7 @@ TEST(version_1_files_still_open) {
   }
 }
 
-TEST(saving_replaces_the_file) {
+TEST_CASE("saving replaces the file") {
   const fs::path path =
       fs::temp_directory_path() / ("lpdcs-test-" + std::to_string(std::random_device()()));
   const Problem data(50, 2, 2);
@@ -61,11 +61,11 @@ TEST(saving_replaces_the_file) {
   model.save(path);
   CHECK(Model::load(path).to_bytes() == model.to_bytes());
   fs::remove(path);
-  const std::string error = check::error_of<fs::filesystem_error>([&] { Model::load(path); });
-  CHECK(error.find(path.string()) != std::string::npos);
+  CHECK_THROWS_WITH_AS(Model::load(path), doctest::Contains(path.string().c_str()),
+                       fs::filesystem_error);
 }
 
-TEST(any_cut_or_flipped_bit_is_refused) {
+TEST_CASE("any cut or flipped bit is refused") {
   const std::string good = contents(LPDCS_FIXTURES "/version-1/local-pool.lpdcs");
   CHECK(resealed(good) == good);
   for (std::size_t at = 0; at < good.size(); at += 1 + (at / 64)) {
@@ -76,7 +76,7 @@ TEST(any_cut_or_flipped_bit_is_refused) {
   }
 }
 
-TEST(damage_past_the_checksum_is_harmless) {
+TEST_CASE("damage past the checksum is harmless") {
   std::mt19937 random(0);
   std::vector<std::string> files;
   for (const fs::path& path : fixtures("version-1")) {
@@ -97,6 +97,7 @@ TEST(damage_past_the_checksum_is_harmless) {
       }
       accepted += load_and_use(resealed(bytes)) ? 1 : 0;
     }
-    CHECK(accepted > 0 && accepted < kTrials);
+    CHECK(accepted > 0);
+    CHECK(accepted < kTrials);
   }
 }

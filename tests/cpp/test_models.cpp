@@ -7,7 +7,7 @@
 
 using namespace lpdcs;
 
-TEST(every_interface_gives_the_same_answer) {
+TEST_CASE("every interface gives the same answer") {
   for (const std::size_t classes : {2, 3}) {
     const Problem queries(60, 4, classes, 1);
     for (const Model& model : Problem(150, 4, classes).fit_all()) {
@@ -20,7 +20,8 @@ TEST(every_interface_gives_the_same_answer) {
         std::vector<double> alone(classes);
         model.predict_proba_one(queries.row(row), alone.data());
         CHECK(std::equal(alone.begin(), alone.end(), &shares[row * classes]));
-        CHECK(reasons[row].probabilities == alone && reasons[row].label == labels[row].index);
+        CHECK(reasons[row].probabilities == alone);
+        CHECK(reasons[row].label == labels[row].index);
         CHECK(model.predict_one(queries.row(row)).name == std::to_string(labels[row].number));
         right += labels[row].number == queries.labels[row] ? 1 : 0;
       }
@@ -29,7 +30,7 @@ TEST(every_interface_gives_the_same_answer) {
   }
 }
 
-TEST(eigen_objects_are_read_in_any_layout) {
+TEST_CASE("Eigen objects are read in any layout") {
   const Problem data(100, 3, 2);
   const Eigen::MatrixXd by_column =
       Eigen::Map<const Eigen::Matrix<double, Eigen::Dynamic, 3, Eigen::RowMajor>>(
@@ -50,7 +51,7 @@ TEST(eigen_objects_are_read_in_any_layout) {
   CHECK_REFUSES("one row", model.predict_one(by_column));
 }
 
-TEST(a_pool_and_a_selection_set_unite_their_classes) {
+TEST_CASE("a pool and a selection set unite their classes") {
   const std::vector<double> values{0, 1, 10, 11};
   const Rows rows(values.data(), 4, 1);
   const Pool pool = train_sgh(rows, std::vector<int>{9, 9, 10, 10});
@@ -59,7 +60,7 @@ TEST(a_pool_and_a_selection_set_unite_their_classes) {
   CHECK(model.predict_one(std::vector<double>{12}).number == 10);
 }
 
-TEST(threads_share_a_model) {
+TEST_CASE("threads share a model") {
   const Problem data(600, 4, 3);
   const Problem queries(1200, 4, 3, 1);
   const std::vector<Model> serial = data.fit_all();
@@ -76,7 +77,7 @@ TEST(threads_share_a_model) {
   }
 }
 
-TEST(progress_can_abandon_a_call) {
+TEST_CASE("progress can abandon a call") {
   const Problem data(40000, 2, 2);
   const Run impatient{3, [](const char* stage, std::size_t done, std::size_t) {
                         if (stage == std::string("measuring hardness") && done > 0) {
@@ -86,7 +87,7 @@ TEST(progress_can_abandon_a_call) {
   CHECK_REFUSES("enough", fit_local_pool(data.rows(), data.labels, {}, impatient));
 }
 
-TEST(bad_data_is_named) {
+TEST_CASE("bad data is named") {
   const Problem good(40, 2, 2);
   Problem bad = good;
   bad.values[7] = -INFINITY;
@@ -105,7 +106,7 @@ TEST(bad_data_is_named) {
   }
 }
 
-TEST(bad_options_are_named) {
+TEST_CASE("bad options are named") {
   const Problem data(40, 2, 2);
   const auto fit_local = [&](auto change) {
     LocalPoolOptions options;

@@ -36,7 +36,7 @@ void compare_with_brute_force(const Problem& data, const Problem& queries, std::
 
 }  // namespace
 
-TEST(every_kernel_equals_brute_force) {
+TEST_CASE("every kernel equals brute force") {
   using Warp = double (*)(double);
   const std::vector<Warp> warps{[](double x) { return x; },
                                 [](double x) { return std::round(x / 2); },
@@ -57,13 +57,13 @@ TEST(every_kernel_equals_brute_force) {
   }
 }
 
-TEST(a_row_is_not_its_own_neighbor) {
+TEST_CASE("a row is not its own neighbor") {
   const std::vector<float> values{0, 0, 5, 5};
   const std::vector<std::string> labels{"a", "b", "a", "b"};
   CHECK(kdn({values.data(), 4, 1}, labels, 1) == std::vector<double>{1, 1, 1, 1});
 }
 
-TEST(filters_remove_a_stray_row) {
+TEST_CASE("filters remove a stray row") {
   const std::vector<double> values{0, 1, 2, 3, 4, 20, 21, 22, 23};
   const std::vector<int> labels{0, 0, 0, 0, 0, 1, 1, 0, 1};
   for (const Filter filter : {Filter::enn, Filter::rng}) {

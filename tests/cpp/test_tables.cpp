@@ -23,7 +23,7 @@ Model reader_of(ColumnKind kind, const Cell& example) {
 
 }  // namespace
 
-TEST(raw_cells_train_and_predict) {
+TEST_CASE("raw cells train and predict") {
   const RawTable queries(200, 1);
   for (const Model& fitted : RawTable(600).fit_all()) {
     const Model model = Model::from_bytes(fitted.to_bytes());
@@ -37,13 +37,15 @@ TEST(raw_cells_train_and_predict) {
   }
 }
 
-TEST(a_model_lists_its_columns) {
+TEST_CASE("a model lists its columns") {
   const RawTable table(100);
   const Model model = fit_local_pool(table.rows(), table.labels);
   const std::vector<Column>& columns = model.columns();
   CHECK(columns[0].categories == std::vector<std::string>{"basic", "pro"});
-  CHECK(columns[1].kind == ColumnKind::number && columns[2].kind == ColumnKind::instant);
-  CHECK(columns[3].kind == ColumnKind::text && columns[3].categories == table.towns);
+  CHECK(columns[1].kind == ColumnKind::number);
+  CHECK(columns[2].kind == ColumnKind::instant);
+  CHECK(columns[3].kind == ColumnKind::text);
+  CHECK(columns[3].categories == table.towns);
 
   const std::vector<Column> declared{{"plan", ColumnKind::text},
                                      {"age", ColumnKind::code},
@@ -51,15 +53,17 @@ TEST(a_model_lists_its_columns) {
                                      {"town", ColumnKind::number}};
   const Model named = fit_fire_des(table.rows().with_columns(declared), table.labels);
   CHECK(named.description().feature_names[2] == "since");
-  CHECK(named.columns()[1].kind == ColumnKind::code && named.columns()[3].categories.empty());
+  CHECK(named.columns()[1].kind == ColumnKind::code);
+  CHECK(named.columns()[3].categories.empty());
   CHECK_REFUSES("column 'town' held numbers at fit, but row 0 has the text 'Oslo'",
                 named.predict_one({"pro", 1, {}, "Oslo"}));
 }
 
-TEST(text_is_read_as_its_column_was) {
+TEST_CASE("text is read as its column was") {
   using namespace std::chrono;
   const Model numbers = reader_of(ColumnKind::number, 0);
-  CHECK(encoded(numbers, {" +1.5e3"})[0] == 1500 && encoded(numbers, {"True"})[0] == 1);
+  CHECK(encoded(numbers, {" +1.5e3"})[0] == 1500);
+  CHECK(encoded(numbers, {"True"})[0] == 1);
   CHECK_REFUSES("'1,5'", encoded(numbers, {"1,5"}));
   CHECK_REFUSES("infinity", encoded(numbers, {"inf"}));
 
@@ -82,22 +86,23 @@ TEST(text_is_read_as_its_column_was) {
   CHECK_REFUSES("durations", encoded(spans, {90}));
 }
 
-TEST(a_column_of_mixed_cells_is_refused) {
+TEST_CASE("a column of mixed cells is refused") {
   const std::vector<Cell> cells{1.5, {}, "n/a"};
   CHECK_REFUSES("column 0 mixes the number 1.5 in row 0 with the text 'n/a' in row 2",
                 fit_adaptive(Rows(cells.data(), 3, 1), std::vector<int>{0, 1, 0}));
   CHECK_REFUSES("NaN", KdTree(Rows(cells.data(), 2, 1)));
 }
 
-TEST(members_that_read_numbers_are_not_given_text) {
+TEST_CASE("members that read numbers are not given text") {
   const RawTable table(20);
   const Pool pool({LinearMember{{0, 1}, {1, 1, 1, 1}, {0}}}, 4, {{"leaves", "stays"}});
   CHECK_REFUSES("column 0 is text", fit_selection(pool, table.rows(), table.labels));
 }
 
-TEST(parameters_go_by_name_and_are_strict) {
+TEST_CASE("parameters go by name and are strict") {
   const auto options = options_from<SelectionOptions>({{"k", std::nullopt}, {"method", "mcb"}});
-  CHECK(!options.k && options.selection_method == Pick::diff);
+  CHECK(!options.k);
+  CHECK(options.selection_method == Pick::diff);
   CHECK_REFUSES("no parameter 'K'", options_from<LocalPoolOptions>({{"K", 3}}));
   CHECK_REFUSES("k must be an integer, got 2.5", options_from<LocalPoolOptions>({{"k", 2.5}}));
 
