@@ -9,6 +9,7 @@ PY := "$(VENV)/bin/python"
 CMAKE := "$(VENV)/bin/cmake"
 # Where the Eigen wheel is, for machines with no Eigen of their own.
 SITE = $$($(PY) -c "import sysconfig; print(sysconfig.get_path('purelib'))")
+APT = apt-get -qq -o Dir::State::Lists="$$PWD/lists" -o Dir::Cache="$$PWD" -o APT::Sandbox::User=root
 
 .PHONY: demo test examples install docs lint bench
 .PRECIOUS: .venv/has-%
@@ -18,24 +19,35 @@ demo: examples .venv/has-demo
 	@echo "From C++, for a raw row with two gaps:"
 	printf 'Biscoe\t47.5\t14.2\t\t4600\t\t2008\n' | build/examples/predict build/penguins.lpdcs
 
-test: examples .venv/has-test
-	$(CMAKE) --build build/cpp
+test: examples .venv/has-test build/doctest
+	$(CMAKE) -S . -B build/cpp -DLPDCS_BUILD_TESTS=ON -DCMAKE_INCLUDE_PATH="$(CURDIR)/build/doctest/usr/include"
+	$(CMAKE) --build build/cpp --target all lpdcs_loadable
 	"$(VENV)/bin/ctest" --test-dir build/cpp --output-on-failure
-	LPDCS_EXAMPLES="$(CURDIR)/build/examples" $(PY) -m pytest -q
+	LPDCS_EXAMPLES="$(CURDIR)/build/examples" LPDCS_C_EXAMPLES="$(CURDIR)/build/c-examples" \
+		LPDCS_LIBRARY="$(CURDIR)/build/cpp/tests/cpp/liblpdcs_loadable.so" $(PY) -m pytest -q
+
+# Unpacks Debian's package here, which needs no root. Failing that, CMake downloads doctest.
+build/doctest:
+	mkdir -p $@/lists/partial
+	-test -e /usr/include/doctest || ! command -v apt-get >/dev/null || (cd $@ && \
+		$(APT) update && $(APT) download doctest-dev && dpkg -x doctest-dev*.deb .)
+	rm -rf $@/lists
 
 examples: install
-	$(CMAKE) -S . -B build/cpp -DLPDCS_BUILD_TESTS=ON -DCMAKE_PREFIX_PATH="$(SITE)"
+	$(CMAKE) -S . -B build/cpp -DCMAKE_PREFIX_PATH="$(SITE)"
 	$(CMAKE) --build build/cpp --target lpdcs
 	$(CMAKE) --install build/cpp --prefix build/installed
 	$(CMAKE) -S examples/cpp -B build/examples -DCMAKE_PREFIX_PATH="$(CURDIR)/build/installed"
 	$(CMAKE) --build build/examples
+	$(CMAKE) -S examples/c -B build/c-examples -DCMAKE_PREFIX_PATH="$(CURDIR)/build/installed"
+	$(CMAKE) --build build/c-examples
 
 install: .venv/has-build
 	$(PY) -m pip install --quiet --no-build-isolation --editable . -Cbuild-dir=build/python \
 		-Ccmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON
 
 docs: install .venv/has-docs
-	$(PY) -m mkdocs build --strict
+	$(PY) -m zensical build --clean --strict
 
 # make bench DATA=folder, where the folder holds local-pool/ and keel64/.
 bench: install .venv/has-bench
@@ -46,7 +58,7 @@ lint: install .venv/has-lint
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
-	git ls-files '*.cpp' '*.hpp' '*.inc' | xargs "$(VENV)/bin/clang-format" --dry-run --Werror
+	git ls-files '*.c' '*.h' '*.cpp' '*.hpp' '*.inc' | xargs "$(VENV)/bin/clang-format" --dry-run --Werror
 	git ls-files 'cpp/*.cpp' | xargs -P $(JOBS) -n 1 "$(VENV)/bin/clang-tidy" --quiet -p build/python
 
 .venv/has-%: pyproject.toml

@@ -3,7 +3,6 @@ site_description: Dynamic classifier selection at compiled speed
 exclude_docs: "*.py"
 
 theme:
-  name: material
   font: false
 
 nav:
@@ -18,6 +17,7 @@ nav:
   - Threads and Dask: parallel.md
   - Coming from DESlib: deslib.md
   - Embedding in C++: cpp.md
+  - Embedding in C: c.md
   - The model file: model-file.md
   - Limits: limits.md
   - API reference: api.md
