@@ -10,6 +10,7 @@ nav:
   - From a table to a service: walkthrough.md
   - Tables: tables.md
   - Choosing a classifier: choosing.md
+  - The adaptive pools: adaptive.md
   - Methods: methods.md
   - Pools: pools.md
   - Imbalanced data: imbalanced.md
