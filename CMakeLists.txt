@@ -37,6 +37,11 @@ target_compile_options(lpdcs PRIVATE
   $<$<CONFIG:>:-O3>
   $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>
   $<$<BOOL:${LPDCS_WARNINGS_AS_ERRORS}>:-Werror>)
+# GCC would have two plugins that each hold a copy of lpdcs share some of its statics, and so mix up
+# their scratch memory. The Python module hides its symbols instead.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT SKBUILD)
+  target_compile_options(lpdcs PRIVATE -fno-gnu-unique)
+endif()
 set_source_files_properties(cpp/src/c_api/status.cpp PROPERTIES
   COMPILE_DEFINITIONS LPDCS_VERSION="${PROJECT_VERSION}")
 set_target_properties(lpdcs PROPERTIES

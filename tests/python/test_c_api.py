@@ -5,7 +5,9 @@ LPDCS_LIBRARY names a shared lpdcs, and LPDCS_C_EXAMPLES the folder in which exa
 
 import ctypes as c
 import os
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import lpdcs
@@ -194,6 +196,27 @@ def test_errors_have_a_code_and_a_cause(library, tmp_path):
         Served(library, tmp_path / "absent")
     with pytest.raises(ValueError, match="model file"):
         Served(library, __file__)
+
+
+def test_two_copies_in_one_process_keep_apart(tmp_path):
+    """As in two plugins. Each copy meets the kinds of model in another order."""
+    copies = [shutil.copy(built("LPDCS_LIBRARY"), tmp_path / name) for name in ("a.so", "b.so")]
+    script = """
+import ctypes, sys, lpdcs, numpy as np
+from test_c_api import Served
+names, row = ["adaptive", "fire-des", "local-pool"], np.zeros((1, 3))
+for copy, order in zip(sys.argv[1:], [names, names[1:] + names]):
+    for path in (f"fixtures/version-1/{name}.lpdcs" for name in order):
+        shares = Served(ctypes.CDLL(copy), path).ask("predict_proba", row, 3)
+        assert (shares == lpdcs.load(path).predict_proba(row)).all()
+"""
+    subprocess.run(
+        [sys.executable, "-W", "ignore", "-c", script, *copies],
+        cwd=Path(__file__).parents[1],
+        env={**os.environ, "PYTHONPATH": str(Path(__file__).parent)},
+        timeout=300,
+        check=True,
+    )
 
 
 def test_the_example_serves_raw_rows(run_example, saved):
