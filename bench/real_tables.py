@@ -1,12 +1,12 @@
 """The adaptive pools on raw tables beside default CatBoost, on one thread."""
 
 import multiprocessing
-import os
 import resource
 import subprocess
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import lightgbm
@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 from harness import Table, geometric_mean, main, seconds, seconds_per_row, times
 from joblib import Parallel, delayed
-from sklearn.metrics import log_loss
 from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit, train_test_split
 from threadpoolctl import threadpool_limits
 
-# No setting was chosen by looking at these.
+ROOT = Path(__file__).parents[1]
+# Left out of tuning.
 SET_ASIDE = (
     *("coil2000", "hmeq", "kr_vs_kp", "marketing_income", "noaa_rain", "orange_juice"),
     *("sdss_sky", "splice", "weight_lifting"),
@@ -49,6 +49,13 @@ def splits(data, task, name):
         yield X.iloc[train], y[train], X.iloc[test], y[test]
 
 
+def loss(answers, truth):
+    """Log loss, or the RMSE over the deviation of the truth."""
+    if answers.ndim == 1:
+        return np.sqrt(np.mean((answers - truth) ** 2)) / truth.std()
+    return -np.log(answers[np.arange(len(truth)), truth].clip(1e-6)).mean()
+
+
 def loss_ratio(ours, theirs):
     """The 0.01 keeps nearly solved tables from deciding a mean."""
     return (ours + 0.01) / (theirs + 0.01)
@@ -73,8 +80,7 @@ def scored(data, task, score):
 def classification(data):
     def score(X, y, Q, truth):
         shares = OURS["classification"]().fit(X, y).predict_proba(Q)
-        right = shares[np.arange(len(truth)), truth]
-        return -np.log(right.clip(1e-6)).mean(), 100 * np.mean(shares.argmax(axis=1) == truth)
+        return loss(shares, truth), 100 * np.mean(shares.argmax(axis=1) == truth)
 
     found, (losses, accuracies) = scored(data, "classification", score)
     found = found.assign(loss=losses, accuracy=accuracies)
@@ -126,7 +132,7 @@ def regression(data):
         errors = np.sort(np.abs(peer.fit(taught, targets).predict(held) - held_targets))
         margin = errors[int(np.ceil(0.9 * (len(errors) + 1))) - 1]
         return (
-            np.sqrt(np.mean((model.predict(Q) - truth) ** 2)) / truth.std(),
+            loss(model.predict(Q), truth),
             np.mean((low <= truth) & (truth <= high)),
             np.mean(np.abs(peer.predict(filled(Q)) - truth) <= margin),
             np.mean(high - low) / (2 * margin),
@@ -154,39 +160,79 @@ def timed(call):
     return time.perf_counter() - start
 
 
-def race(task, X, y, Q):
-    """Our seconds and CatBoost's: for a fit, a row of a batch, and one row."""
+def race(task, X, y, Q, truth):
+    """Each model's loss, and its seconds for a fit, for a row of a batch and for one row."""
     ours, (peer, filled) = OURS[task](), catboost_for(task, X)
-    their_X, their_Q = filled(X), filled(Q)
-    yield timed(lambda: ours.fit(X, y)), timed(lambda: peer.fit(their_X, y))
     name = "predict" if task == "regression" else "predict_proba"
-    ask, ask_one, ask_peer = getattr(ours, name), getattr(ours, f"{name}_one"), getattr(peer, name)
-    yield (
-        seconds(lambda: ask(Q)) / len(Q),
-        seconds(lambda: ask_peer(their_Q, thread_count=1)) / len(Q),
+    booster = lightgbm.LGBMRegressor if task == "regression" else lightgbm.LGBMClassifier
+
+    def measure(model, X, Q, rows=(), ask_one=None, **options):
+        fit, ask = timed(lambda: model.fit(X, y)), partial(getattr(model, name), **options)
+        one = seconds_per_row(ask_one or ask, rows) if rows else np.nan
+        return loss(ask(Q), truth), fit, seconds(lambda: ask(Q)) / len(Q), one
+
+    records, lists = Q[:1000].to_dict("records"), filled(Q)[:1000].to_numpy(object).tolist()
+    return {
+        "lpdcs": measure(ours, X, Q, records, getattr(ours, f"{name}_one")),
+        "CatBoost": measure(peer, filled(X), filled(Q), lists, thread_count=1),
+        "LightGBM": measure(booster(n_jobs=1, verbose=-1), X, Q),
+    }
+
+
+def draw(races, path):
+    """Small marks are tables, and large ones their geometric means."""
+    from matplotlib.figure import Figure
+
+    figure = Figure((7, 3.6), layout="constrained")
+    ax = figure.subplots()
+    theirs = np.array([found["CatBoost"][0] for found in races])
+    for name, color in {"lpdcs": "#1f6fb5", "CatBoost": "#d9822b", "LightGBM": "#777777"}.items():
+        losses, fits = np.transpose([found[name][:2] for found in races])
+        ratios = loss_ratio(losses, theirs)
+        ax.scatter(fits, ratios.clip(max=1.6), 14, color, alpha=0.45, linewidths=0)
+        ax.scatter(
+            geometric_mean(fits), geometric_mean(ratios), 130, color, label=name, edgecolors="white"
+        )
+    ax.set(
+        xscale="log",
+        xlabel="Seconds to fit, on one thread",
+        ylabel="Log loss over CatBoost's (cut at 1.6)",
     )
-    yield (
-        seconds_per_row(ask_one, Q[:1000].to_dict("records")),
-        seconds_per_row(
-            lambda row: ask_peer(row, thread_count=1), their_Q[:1000].to_numpy(object).tolist()
-        ),
-    )
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.legend(title=f"Defaults, on {len(races)} tables", frameon=False)
+    ax.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=100)
 
 
 def speed(data):
-    """MOST_SECONDS leaves out the tables on which CatBoost's recorded fit takes longer."""
+    """It leaves out the tables on which CatBoost's recorded fit takes over a minute."""
     for task in OURS:
         table = Table(
-            f"Speed beside CatBoost: {task}",
-            *("Table", "Fit, s", "Ratio", "Batch, µs a row", "Ratio", "One row, µs", "Ratio"),
+            f"Beside CatBoost: {task}",
+            *(
+                "Table",
+                "Loss ratio",
+                "Fit, s",
+                "Ratio",
+                "Batch, µs a row",
+                "Ratio",
+                "One row, µs",
+                "Ratio",
+            ),
         )
-        recorded, found = peers(data, task)["catboost_fit_seconds"], []
-        for name in recorded.index[recorded <= float(os.environ.get("MOST_SECONDS", 60))]:
-            ours, theirs = np.transpose([*race(task, *next(splits(data, task, name))[:3])])
-            found.append(np.c_[ours * [1, 1e6, 1e6], theirs / ours].ravel())
-            table.row(name, *(times(x) if at % 2 else x for at, x in enumerate(found[-1])))
-        means = map(geometric_mean, np.transpose(found))
-        table.row("Geometric mean", *(times(x) if at % 2 else x for at, x in enumerate(means)))
+        recorded, races, rows = peers(data, task)["catboost_fit_seconds"], [], {}
+        for name in recorded.index[recorded <= 60]:
+            races.append(race(task, *next(splits(data, task, name))))
+            ours, theirs = np.array(races[-1]["lpdcs"]), np.array(races[-1]["CatBoost"])
+            timings = np.c_[ours[1:] * [1, 1e6, 1e6], theirs[1:] / ours[1:]]
+            rows[name] = [loss_ratio(ours[0], theirs[0]), *timings.ravel()]
+        rows["Geometric mean"] = [*map(geometric_mean, np.transpose([*rows.values()]))]
+        for name, (ratio, *rest) in rows.items():
+            table.row(
+                name, f"{ratio:.3f}", *(times(x) if at % 2 else x for at, x in enumerate(rest))
+            )
+        if task == "classification":
+            draw(races, ROOT / "docs" / "images" / "loss-and-time.png")
 
 
 def curved_problem(rows, seed):
@@ -200,7 +246,7 @@ def curved_problem(rows, seed):
     )
     odds += X[:, 6:9].sum(axis=1) / 3 + towns[town]
     table = pd.DataFrame(X, columns=[*"abcdefghij"]).assign(town=pd.Categorical(town, range(200)))
-    return table, odds > rng.logistic(size=rows)
+    return table, (odds > rng.logistic(size=rows)).astype(int)
 
 
 def point_of_a_curve(name, rows):
@@ -216,7 +262,7 @@ def point_of_a_curve(name, rows):
     fit = timed(lambda: model.fit(X, y))
     megabytes = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
     query = timed(lambda: model.predict_proba(Q)) / len(Q)
-    return f"{log_loss(truth, model.predict_proba(Q)):.4f}", fit, megabytes, 1e6 * query
+    return f"{loss(model.predict_proba(Q), truth):.4f}", fit, megabytes, 1e6 * query
 
 
 def curves(_):
@@ -231,7 +277,7 @@ def curves(_):
 
 def from_cpp(data):
     """It needs bench/serving.cpp built in build/bench."""
-    program = Path(__file__).parents[1] / "build" / "bench" / "bench" / "serving"
+    program = ROOT / "build" / "bench" / "bench" / "serving"
     table = Table(
         "One row from C++, µs",
         *("Table", "Log loss", "p50", "p99", "LightGBM's log loss", "p50", "p99"),
@@ -239,7 +285,7 @@ def from_cpp(data):
     for name in ("adult_census", "hotel_cancellations", "sdss_sky"):
         X, y, Q, truth = next(splits(data, "classification", name))
         models = OURS["classification"](), lightgbm.LGBMClassifier(n_jobs=1, verbose=-1)
-        losses = [log_loss(truth, model.fit(X, y).predict_proba(Q)) for model in models]
+        losses = [loss(model.fit(X, y).predict_proba(Q), truth) for model in models]
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, file) for file in ("ours", "cells", "theirs", "codes")]
             models[0].save(paths[0])

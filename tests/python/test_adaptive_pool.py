@@ -197,6 +197,18 @@ def test_a_member_that_stays_in_python(task, tmp_path):
         model.save(tmp_path / "model")
 
 
+def test_catboost_with_categories():
+    catboost = pytest.importorskip("catboost")
+    table, y = customers(200)
+    table = table[["age", "plan"]].fillna({"plan": "none"})
+    own = catboost.CatBoostClassifier(
+        9, cat_features=["plan"], verbose=0, allow_writing_files=False
+    )
+    model = Classifier(pool=[own]).fit(table, y)
+    assert model.predict_one(table.iloc[0].to_dict()) == model.predict(table)[0]
+    assert not own.is_fitted()
+
+
 def test_a_member_without_probabilities_is_calibrated():
     X, y, Q, _ = steps_and_curves(300)
     pool = [make_pipeline(StandardScaler(), LinearSVC())]

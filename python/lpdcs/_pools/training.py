@@ -123,7 +123,12 @@ def seeded(estimator: Any, seed: int) -> Any:
     """A clone in which every `random_state` that was None has a seed of its own."""
     if not hasattr(estimator, "set_params"):
         return copy.deepcopy(estimator)
-    fresh = clone(estimator)
+    try:
+        fresh = clone(estimator)
+    except (
+        RuntimeError
+    ):  # CatBoost copies a list that it is given, which `clone` takes for a change.
+        fresh = type(estimator)(**copy.deepcopy(estimator.get_params(deep=False)))
     unset = [
         name
         for name, value in fresh.get_params().items()
