@@ -49,10 +49,13 @@ install: .venv/has-build
 docs: install .venv/has-docs
 	$(PY) -m zensical build --clean --strict
 
-# make bench DATA=folder, where the folder holds local-pool/ and keel64/.
+# make bench DATA=folder, where the folder holds local-pool/, keel64/ and tables/.
 bench: install .venv/has-bench
 	$(PY) bench/accuracy.py "$(DATA)"
 	$(PY) bench/speed.py "$(DATA)"
+	$(CMAKE) -S . -B build/bench -DLPDCS_BUILD_BENCHMARKS=ON -DCMAKE_PREFIX_PATH="$(SITE)"
+	$(CMAKE) --build build/bench
+	$(PY) bench/real_tables.py "$(DATA)"
 
 lint: install .venv/has-lint
 	$(PY) -m ruff check .

@@ -100,7 +100,7 @@ int main(int argc, char** argv) try {
   };
   race("Local pool", [&] { return lpdcs::fit_local_pool(data.train, data.labels); });
   race("FIRE-DES++", [&] { return lpdcs::fit_fire_des(data.train, data.labels); });
-  race("Adaptive", [&] { return lpdcs::fit_adaptive(data.train, data.labels); });
+  race("Adaptive, no trees", [&] { return lpdcs::fit_adaptive(data.train, data.labels); });
   std::filesystem::remove(path);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -13,7 +13,6 @@ from speed_shapes import problem
 QUERIES = 100_000
 MODELS = {
     "Local pool": lpdcs.LocalPoolClassifier,
-    "Adaptive": lpdcs.AdaptiveLocalPoolClassifier,
     "FIRE-DES++": partial(lpdcs.FireDESClassifier, random_state=0),
 }
 

@@ -97,11 +97,12 @@ def ratios(model, peer, X, y):
         lambda m: seconds_per_row(m.predict, one_row_batches(Q), 0.1),
     ):
         yield times(measure(peer) / measure(model))
+    yield " to ".join(f"{100 * m.score(Q, y[:QUERIES]):.1f}" for m in (model, peer))
 
 
 def shapes(_):
     table = Table(
-        "Other shapes: ratios for fit / batch / one row",
+        "Other shapes: ratios for fit / batch / one row, and the two accuracies",
         *("Data", "Local pool to k-NN", "Adaptive to Random Forest", "KNORA-E to DESlib's"),
     )
     for name, X, y, options in cases():

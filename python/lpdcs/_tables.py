@@ -15,8 +15,9 @@ Values: TypeAlias = Rows | _core.Cells
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _CATEGORICAL = (nw.Categorical, nw.Enum)
-# Up to this many rows, Narwhals's look at each column would cost more than the prediction.
-_SMALL_FRAME = 200
+# Up to this many rows, Narwhals's look at each column costs more than making objects of its cells.
+_SMALL_FRAME = 2000
+_SMALL_FRAME_WITH_TIMES = 200
 
 
 class Table(NamedTuple):
@@ -60,12 +61,7 @@ def read_table(X: Any) -> Table:
 def read_queries(X: Any, has_text: bool = False) -> Table:
     """As `read_table`, for a model that knows the kinds of its columns already."""
     # A frame with a schema would fold its dates and text into the type of its other columns.
-    if (
-        is_frame(X)
-        and hasattr(X, "to_numpy")
-        and not hasattr(type(X), "schema")
-        and len(X) <= _SMALL_FRAME
-    ):
+    if is_frame(X) and hasattr(X, "to_numpy") and not hasattr(type(X), "schema") and _is_small(X):
         table = _read_whole(X)
         if not has_text or isinstance(table.values, _core.Cells):  # Floats round a long code.
             return table
@@ -101,6 +97,13 @@ def take_rows(X: Any, rows: slice | Array) -> Any:
         return X.tocsr()[rows]
     return nw.to_native(
         nw.from_native(X, pass_through=True, allow_series=True)[rows], pass_through=True
+    )
+
+
+def _is_small(frame: Any) -> bool:
+    return len(frame) <= _SMALL_FRAME_WITH_TIMES or (
+        len(frame) <= _SMALL_FRAME
+        and all(getattr(dtype, "kind", "M") not in "mM" for dtype in frame.dtypes)
     )
 
 

@@ -28,11 +28,13 @@ long allocations_when_warm(const lpdcs::Model& model, const Queries& queries, st
     std::vector<double> shares(model.class_count());
     const bool has_classes = !shares.empty();
     if (has_classes) model.predict_one(queries.row(first));
+    std::vector<double> bounds(2);
     if (!has_classes) model.predict_value(queries.row(first));
     const long before = allocations;
     for (std::size_t row = 0; row < queries.labels.size(); ++row) {
       if (!has_classes) {
         model.predict_value(queries.row(row));
+        model.predict_interval(queries.row(row), 0.9, bounds.data());
         continue;
       }
       model.predict_one(queries.row(row));

@@ -72,6 +72,7 @@ def test_equals_the_reference(method, options, problem):
         assert_allclose(record.probabilities, weights @ ballots / weights.sum())
 
 
+@pytest.mark.skipif(len(lpdcs.available_kernels()) < 2, reason="there is one kernel")
 def test_kernels_and_threads_change_nothing(make_classifier):
     X, y, Q = overlapping(300, 9, 3, queries=700)
     results = []

@@ -67,6 +67,8 @@ class Model {
   /// For each row, a low and a high bound that hold this share of new targets between them.
   std::vector<double> predict_interval(const Rows& rows, double coverage = 0.9,
                                        const Run& run = {}) const;
+  void predict_interval(const Rows& rows, double coverage, double* bounds,
+                        const Run& run = {}) const;
 
   std::vector<Explanation> explain(const Rows& rows, const Run& run = {}) const;
 

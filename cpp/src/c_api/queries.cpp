@@ -128,6 +128,6 @@ lpdcs_status lpdcs_predict_values(const lpdcs_model* model, const lpdcs_rows* ro
 lpdcs_status lpdcs_predict_interval(const lpdcs_model* model, const lpdcs_rows* rows,
                                     double coverage, int threads, double* out, size_t capacity) {
   return answer(model, rows, {out, capacity, 2}, [&](const Model& fitted, const Rows& view) {
-    std::ranges::copy(fitted.predict_interval(view, coverage, {threads}), out);
+    fitted.predict_interval(view, coverage, out, {threads});
   });
 }

@@ -24,6 +24,7 @@ void classify_tile(const InputStage& input, const Classifier& classifier, const 
   const std::size_t classes = classifier.classes();
   const bool has_classes = classifier.kind() != ModelKind::regression;
   const Scratch<Votes> votes;
+  votes->cells.reserve(2);  // For an interval, so that any first query warms the thread.
   votes->reset(queries.rows.size(), classes, 0);
   std::vector<Explanation> explanations(out.explanations != nullptr ? votes->count : 0);
   classifier.classify({queries, input.schema, *votes, out.indices != nullptr,
@@ -171,10 +172,17 @@ std::vector<double> Model::predict_values(const Rows& rows, const Run& run) cons
 
 std::vector<double> Model::predict_interval(const Rows& rows, double coverage,
                                             const Run& run) const {
+  std::vector<double> bounds(2 * rows.count());
+  predict_interval(rows, coverage, bounds.data(), run);
+  return bounds;
+}
+
+void Model::predict_interval(const Rows& rows, double coverage, double* bounds,
+                             const Run& run) const {
   check_kind(kind(), false);
   check_width(rows, feature_count());
   require(coverage > 0 && coverage < 1, "coverage must be above 0 and below 1, got ", coverage);
-  std::vector<double> bounds(2 * rows.count());
+  require(bounds != nullptr, "the output is a null pointer");
   const auto visit = [&](const QueryTile& tile) {
     const Scratch<Votes> votes;
     votes->reshape(tile.rows.size(), 2);
@@ -184,8 +192,8 @@ std::vector<double> Model::predict_interval(const Rows& rows, double coverage,
       std::copy_n((*votes)[i], 2, &bounds[2 * tile.rows[i]]);
     }
   };
-  for_each_tile(rows, &data_->input, data_->classifier->plan(), run, "predicting", visit);
-  return bounds;
+  for_each_tile(rows, &data_->input, data_->classifier->plan(), run, "predicting",
+                std::cref(visit));
 }
 
 std::vector<Explanation> Model::explain(const Rows& rows, const Run& run) const {

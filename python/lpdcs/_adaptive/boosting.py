@@ -75,7 +75,7 @@ def _recipe(lesson: Lesson, seed: int) -> _Recipe:
         "feature_fraction": min(most_features, 0.7),
         "max_bin": 63 if is_coarse else 255,
     }
-    return _Recipe(shared | own, 1e-4 * trees / growth, 16)
+    return _Recipe(shared | own, 1e-4 * trees / growth, 12)
 
 
 @contextmanager

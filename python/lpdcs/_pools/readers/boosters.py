@@ -35,39 +35,47 @@ def _fields(block: str) -> dict[str, str]:
     return dict(line.partition("=")[::2] for line in block.splitlines())
 
 
-def _lightgbm_tree(fields: dict[str, str]) -> Form:
-    def numbers(name: str, dtype: type = int) -> Array:
-        return np.array(fields.get(name, "").split(), dtype)
+def _lightgbm_sets(fields: dict[str, str], has_set: Array, places: Array) -> dict[int, Array]:
+    words = np.array(fields["cat_threshold"].split(), np.uint32)
+    bounds = np.array(fields["cat_boundaries"].split(), int)
+    return {
+        at: set_bits(words[bounds[int(places[at])] : bounds[int(places[at]) + 1]])
+        for at in np.flatnonzero(has_set).tolist()
+    }
 
-    if fields.get("is_linear") == "1":
+
+def _lightgbm_trees(blocks: list[dict[str, str]]) -> list[Form]:
+    """The splits of all trees are read together, since NumPy is slow on a few numbers."""
+
+    def numbers(name: str, dtype: type = np.int32) -> Array:
+        return np.fromstring(" ".join(own.get(name, "") for own in blocks).strip(), dtype, sep=" ")
+
+    if any(own.get("is_linear") == "1" for own in blocks):
         raise NotCopyableError("its leaves are linear models")
-    flags, thresholds = numbers("decision_type"), numbers("threshold", float)
+    flags, given = numbers("decision_type"), numbers("threshold", float)
     has_set, gaps_left, gap_kind = flags & 1 != 0, flags & 2 != 0, flags >> 2 & 3
     if (gap_kind[~has_set] == 1).any():
         raise NotCopyableError("it takes zeros for gaps")
-    words, bounds = numbers("cat_threshold", np.uint32), numbers("cat_boundaries")
-    sets = {
-        at: set_bits(words[bounds[int(thresholds[at])] : bounds[int(thresholds[at]) + 1]])
-        for at in np.flatnonzero(has_set).tolist()
-    }
     # A column that had no gaps in training reads one as zero.
-    gaps_right = has_set | np.where(gap_kind == 2, ~gaps_left, thresholds < 0)
-    beside_zero = np.where(thresholds < 0, np.nextafter(-_LIGHTGBM_ZERO, -1), _LIGHTGBM_ZERO)
-    return tree(
-        numbers("split_feature"),
-        np.where(np.abs(thresholds) <= _LIGHTGBM_ZERO, beside_zero, thresholds),
-        gaps_right,
-        (numbers("left_child"), numbers("right_child")),
-        numbers("leaf_value", float),
-        sets,
-        sets_go_left=True,
-    )
+    gaps_right = has_set | np.where(gap_kind == 2, ~gaps_left, given < 0)
+    beside_zero = np.where(given < 0, np.nextafter(-_LIGHTGBM_ZERO, -1), _LIGHTGBM_ZERO)
+    thresholds = np.where(np.abs(given) <= _LIGHTGBM_ZERO, beside_zero, given)
+    features, leaves = numbers("split_feature"), numbers("leaf_value", float)
+    left, right = numbers("left_child"), numbers("right_child")
+
+    trees, end = [], 0
+    for at, fields in enumerate(blocks):
+        own = slice(end, end := end + int(fields["num_leaves"]) - 1)
+        sets = _lightgbm_sets(fields, has_set[own], given[own]) if "cat_threshold" in fields else {}
+        splits = features[own], thresholds[own], gaps_right[own], (left[own], right[own])
+        trees.append(tree(*splits, leaves[own.start + at : end + at + 1], sets, sets_go_left=True))
+    return trees
 
 
 def lightgbm_scores(booster: Any) -> tuple[Chain, list[str]]:
     """A Booster's raw scores at its best iteration, and its objective with that one's settings."""
     head, *blocks = booster.model_to_string().partition("end of trees")[0].split("\nTree=")
-    model, trees = _fields(head), [_lightgbm_tree(_fields(block)) for block in blocks]
+    model, trees = _fields(head), _lightgbm_trees([_fields(block) for block in blocks])
     count = int(model["num_tree_per_iteration"])
     scores = [tree_sum(in_turn(trees, count), np.zeros(count))]
     if "average_output" in model:
