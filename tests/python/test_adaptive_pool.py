@@ -92,6 +92,11 @@ def test_only_fit_imports_lightgbm_and_forking_stays_safe(tmp_path):
     assert printed.split() == ["False", "True"]
 
 
+def test_a_very_wide_table_gets_no_trees():
+    X = np.random.default_rng(0).integers(2, size=(750, 2001))
+    assert "boosted trees" not in experts_of(Classifier().fit(X, X[:, 0]), X)
+
+
 def test_rows_that_earn_nothing_are_dropped_but_similar_cases_remain(tmp_path):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(12_000, 12))

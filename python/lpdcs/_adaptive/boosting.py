@@ -17,6 +17,8 @@ FEWEST_ROWS = 750
 # Each class needs a tree in every round.
 _MOST_CLASSES = 100
 _FEWEST_ROWS_OF_A_CLASS = 20
+# LightGBM bins all features in one call, which Ctrl-C has to wait for.
+_MOST_FEATURES = 2000
 _MOST_ROUNDS = 600
 _ROUNDS_PER_LOOK = 4
 # One thread for each fold, so that no result depends on n_jobs, and OpenMP starts no team that a
@@ -131,7 +133,8 @@ def boost(lesson: Lesson, seed: int, run: Run) -> dict[str, Any]:
     """The engine's record of a model for each fold, or of none where trees would not pay."""
     points, outputs, targets, weights, folds, fold_count, _ = lesson
     fewest = max(FEWEST_ROWS, _FEWEST_ROWS_OF_A_CLASS * outputs)
-    if len(points) < fewest or outputs > _MOST_CLASSES or np.ptp(targets) == 0:
+    is_too_large = outputs > _MOST_CLASSES or points.shape[1] > _MOST_FEATURES
+    if len(points) < fewest or is_too_large or np.ptp(targets) == 0:
         return {}
     import lightgbm
 
