@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <numbers>
+#include <span>
 #include <utility>
 
 #ifdef __x86_64__
@@ -30,10 +32,16 @@ namespace {
 #include "kernels/vectors.inc"
 
 #include "kernels/algebra.inc"
-#include "kernels/shortlist.inc"
-
-#include "kernels/search.inc"
 #include "kernels/trees.inc"
+
+// Each uses those above it.
+// clang-format off
+#include "kernels/search/lanes.inc"
+#include "kernels/search/ranking.inc"
+#include "kernels/search/shortlist.inc"
+#include "kernels/search/rough.inc"
+#include "kernels/search/traversal.inc"
+// clang-format on
 
 }  // namespace
 

@@ -8,76 +8,12 @@
 
 #include "core/bits.hpp"
 #include "core/table.hpp"
+#include "kernels/search/tree_view.hpp"
 
 namespace lpdcs {
 
-struct Neighbor {
-  double squared_distance;
-  std::int32_t row;
-
-  bool operator<(const Neighbor& other) const {
-    return squared_distance < other.squared_distance ||
-           (squared_distance == other.squared_distance && row < other.row);
-  }
-};
-
-inline constexpr std::size_t kLeafRows = 64;
-inline constexpr std::size_t kFanOut = 16;
 // The widest vector holds this many doubles.
 inline constexpr std::size_t kPadding = 8;
-
-// Level 0's children are leaves. Node n's children are numbered from n * kFanOut in the level
-// below.
-struct TreeLevel {
-  std::size_t first_node;
-  std::size_t children;
-};
-
-// A kd-tree as the search reads it. Leaves and boxes hold (row - center) * scale, feature-major.
-struct TreeView {
-  const double* rows;
-  const std::int32_t* order;  // The row at each position of the leaves.
-  std::size_t size;
-  std::size_t width;
-  const double* center;
-  double scale;
-  bool is_double;
-  const void* leaves;              // [leaf][feature][kLeafRows]
-  const void* boxes;               // [node][feature][low, high][kFanOut]
-  const std::uint16_t* identical;  // Per node, the children that are copies of one row, by number.
-  const TreeLevel* levels;
-  std::size_t depth;
-};
-
-// Up to this k, a search keeps its least distances sorted in vectors.
-inline constexpr std::size_t kMaxSorted = 128;
-
-struct SearchMemory {
-  void prepare(std::size_t k, std::size_t width, std::size_t queries) {
-    const auto grow = [](auto& buffer, std::size_t size) {
-      if (buffer.size() < size) buffer.resize(size);
-    };
-    capacity = round_up((2 * k) + (2 * kLeafRows), 2 * kPadding);
-    sorted = round_up(k <= kMaxSorted ? k : 0, 2 * kPadding);
-    grow(floats, queries * (sorted + capacity));
-    grow(points, queries * width);
-    grow(float_points, queries * width);
-    grow(positions, queries * capacity);
-    grow(measured, 2 * (capacity + kPadding));
-    grow(neighbors, capacity);
-  }
-
-  std::size_t capacity = 0;  // Of one query's shortlist.
-  std::size_t sorted = 0;
-  Buffer<float> floats;
-  Buffer<double> points;
-  Buffer<float> float_points;
-  Buffer<double> measured;
-  Buffer<std::int32_t> positions;
-  Buffer<Neighbor> neighbors;
-};
-
-inline constexpr std::size_t kMaxQueries = 256;
 
 // Rows go down trees in blocks. Each column of a block is ranked among the values at which the
 // trees cut it, and the ranks are spread over planes of bytes. Plane p holds rank - p *

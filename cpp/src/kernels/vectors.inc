@@ -9,7 +9,6 @@ using Keys = std::uint32_t __attribute__((vector_size(LPDCS_VECTOR_BYTES)));
 constexpr std::size_t kFloats = LPDCS_VECTOR_BYTES / sizeof(float);
 constexpr std::size_t kDoubles = LPDCS_VECTOR_BYTES / sizeof(double);
 constexpr auto kEachLane = std::make_index_sequence<kFloats>();
-constexpr float kFar = std::numeric_limits<float>::infinity();
 
 inline Floats load(const float* from) {
   Floats values;
@@ -59,38 +58,22 @@ Vector shuffle(Vector first, Vector second) {
 #ifdef __clang__
   return __builtin_shufflevector(first, second, Source...);
 #else
-  return __builtin_shuffle(first, second, Keys{Source...});
+  return __builtin_shuffle(first, second, decltype(first < second){Source...});
 #endif
 }
 
-// The last lane of `before`, then all but the last of `values`.
-template <std::size_t... Lane>
-Floats shift_in(Floats before, Floats values, std::index_sequence<Lane...> /*lanes*/) {
-  return shuffle<(Lane + kFloats - 1)...>(before, values);
-}
-
-template <std::size_t Distance = kFloats / 2, class Vector, std::size_t... Lane>
-auto least_lane(Vector values, std::index_sequence<Lane...> lanes) {
-  if constexpr (Distance == 0) {
-    return values[0];
-  } else {
-    const Vector folded = lesser(values, shuffle<(Lane ^ Distance)...>(values, values));
-    return least_lane<Distance / 2>(folded, lanes);
-  }
-}
-
-// add_square may fuse, so it serves only where an error bound allows for either rounding.
+// add_product may fuse, so it serves only where an error bound allows for either rounding.
 template <class Vector>
-Vector add_square(Vector sum, Vector value) {
-  return sum + (value * value);
+Vector add_product(Vector sum, Vector a, Vector b) {
+  return sum + (a * b);
 }
 
 #if LPDCS_VECTOR_BYTES == 64
-inline Floats add_square(Floats sum, Floats value) { return _mm512_fmadd_ps(value, value, sum); }
+inline Floats add_product(Floats sum, Floats a, Floats b) { return _mm512_fmadd_ps(a, b, sum); }
 inline Word bits_at_most(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
 inline Word bits_above(Doubles a, Doubles b) { return _mm512_cmp_pd_mask(a, b, _CMP_GT_OQ); }
 #elif LPDCS_VECTOR_BYTES == 32
-inline Floats add_square(Floats sum, Floats value) { return _mm256_fmadd_ps(value, value, sum); }
+inline Floats add_product(Floats sum, Floats a, Floats b) { return _mm256_fmadd_ps(a, b, sum); }
 inline Word bits_at_most(Floats a, Floats b) { return _mm256_movemask_ps(Floats(a <= b)); }
 inline Word bits_above(Doubles a, Doubles b) { return _mm256_movemask_pd(Doubles(a > b)); }
 #elif defined(__x86_64__)
@@ -106,6 +89,11 @@ inline Word bits_above(Doubles a, Doubles b) {
   return (above[0] & 1) | (above[1] & 2);
 }
 #endif
+
+template <class Vector>
+Vector add_square(Vector sum, Vector value) {
+  return add_product(sum, value, value);
+}
 
 template <std::size_t Count>
 Word bits_at_most(const float* values, float limit) {

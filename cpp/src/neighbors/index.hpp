@@ -8,6 +8,7 @@
 #include "core/scratch.hpp"
 #include "core/table.hpp"
 #include "kernels/kernels.hpp"
+#include "neighbors/tree_layout.hpp"
 
 namespace lpdcs {
 
@@ -54,25 +55,9 @@ class Index {
   }
 
  private:
-  struct Boxes {
-    Matrix low;
-    Matrix high;
-  };
-
-  std::span<std::int32_t> rows_of(std::size_t cell, std::size_t cell_rows);
-  void choose_frame(const Boxes& leaves);
-  template <class Real>
-  void fill(Boxes boxes, Buffer<Real>& cells, const Run& run);
-
   const Matrix* points_;
   std::vector<std::int32_t> order_;
-  std::vector<double> center_;
-  double scale_ = 1;
-  bool is_double_ = false;
-  Buffer<float> floats_;  // The leaves, then the boxes, in one of the two.
-  Buffer<double> doubles_;
-  std::vector<std::uint16_t> identical_;
-  std::vector<TreeLevel> levels_;
+  TreeLayout layout_;
 };
 
 }  // namespace lpdcs

@@ -33,11 +33,11 @@ std::size_t KdTree::query(const Rows& queries, std::int64_t k, double* distances
     const Scratch<Table<Neighbor>> nearest;
     compared += data_->index.search(tile.points, found, *nearest);
     for (std::size_t i = 0; i < tile.rows.size(); ++i) {
-      std::size_t cell = tile.rows[i] * found;
-      for (const Neighbor& neighbor : nearest->row(i)) {
-        distances[cell] = std::sqrt(neighbor.squared_distance);
-        rows[cell++] = neighbor.row;
-      }
+      const std::size_t first = tile.rows[i] * found;
+      const Neighbor* neighbors = (*nearest)[i];
+      for (std::size_t j = 0; j < found; ++j)
+        distances[first + j] = std::sqrt(neighbors[j].squared_distance);
+      for (std::size_t j = 0; j < found; ++j) rows[first + j] = neighbors[j].row;
     }
   };
   const TilePlan plan{data_->index.queries_per_step(found), data_->points.cells.size()};
