@@ -10,7 +10,7 @@ using namespace lpdcs::c_api;
 
 namespace {
 
-Cell span_of(Cell::Type type, const lpdcs_cell& cell) {
+Cell time_of(Cell::Type type, const lpdcs_cell& cell) {
   if (cell.nanoseconds < 0 || cell.nanoseconds > 999'999'999) {
     throw std::invalid_argument("a cell's nanoseconds must be between 0 and 999999999, got " +
                                 std::to_string(cell.nanoseconds));
@@ -30,11 +30,11 @@ Cell converted(const lpdcs_cell& cell) {
       if (cell.text.size == 0) return {};
       return std::string_view(not_null(cell.text.data, "a cell's text"), cell.text.size);
     case LPDCS_CELL_TIME:
-      return span_of(Cell::Type::time, cell);
+      return time_of(Cell::Type::time, cell);
     case LPDCS_CELL_INSTANT:
-      return span_of(Cell::Type::instant, cell);
+      return time_of(Cell::Type::instant, cell);
     case LPDCS_CELL_DURATION:
-      return span_of(Cell::Type::duration, cell);
+      return time_of(Cell::Type::duration, cell);
     default:
       throw std::invalid_argument("a cell has the unknown type " + std::to_string(cell.type));
   }

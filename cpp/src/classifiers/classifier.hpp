@@ -23,11 +23,13 @@ struct Tile : QueryTile {
 
   // For loops whose rows can each take long.
   void allow_interrupt(std::size_t row, bool is_slow = false) const {
-    if (job != nullptr && (is_slow || row % 16 == 15)) job->checkpoint();
+    constexpr std::size_t kRowsPerCheck = 16;
+    if (job != nullptr && (is_slow || (row + 1) % kRowsPerCheck == 0)) job->checkpoint();
   }
 };
 
-// What a fitted model does with points. Its indexes point into its own rows, so it never moves.
+// What a fitted model does with points. A regressor is one too: it has one class, whose vote is its
+// number. Its indexes point into its own rows, so it never moves.
 class Classifier {
  public:
   Classifier() = default;
@@ -47,7 +49,7 @@ class Classifier {
 
   virtual TilePlan plan() const = 0;
   virtual void classify(const Tile& tile) const = 0;
-  // A regressor's one vote is its number. With this, its two votes are the bounds of an interval.
+  // Gives each row of a regressor two votes: the bounds of an interval.
   virtual void bound(const Tile& /*tile*/, double /*coverage*/) const {}
   virtual std::size_t member_count() const { return 0; }
   // One per member of a selector, which leaves it to the model to name their parts.

@@ -7,7 +7,7 @@
 namespace lpdcs {
 namespace {
 
-constexpr double kSimilarBehavior = 0.7;
+constexpr double kSimilarBehavior = 0.7;  // MCB's default threshold.
 // Each member removes a row, so up to 2,047 rows this is room for any number that SGH makes.
 constexpr std::size_t kReservedWords = 65536;
 
@@ -67,7 +67,7 @@ ClassIndex LocalVote::cast(const LocalPoolOptions& options, Explanation* explana
   for (std::size_t w = 0; w < verdicts_.words; ++w) {
     verdicts_.region[w] = lowest_bits(sample_.size() - (w * kWordBits));
   }
-  verdicts_.region[0] &= ~Word{1};
+  verdicts_.region[0] &= ~Word{1};  // The query is no row of the region.
   while (sgh_.next()) {
     record_plane();
     if (explanation != nullptr) report_plane(*explanation);

@@ -61,10 +61,13 @@ void classify(const InputStage& input, const Classifier& classifier, const Rows&
   for_each_tile(rows, &input, classifier.plan(), run, "predicting", std::cref(visit));
 }
 
-void check_kind(ModelKind kind, bool wants_classes) {
-  require((kind != ModelKind::regression) == wants_classes,
-          wants_classes ? "this model predicts a number, and has no classes: use predict_values"
-                        : "this model predicts a class, and no number: use predict");
+void require_classifier(ModelKind kind) {
+  require(kind != ModelKind::regression,
+          "this model predicts a number, and has no classes: use predict_values");
+}
+
+void require_regressor(ModelKind kind) {
+  require(kind == ModelKind::regression, "this model predicts a class, and no number: use predict");
 }
 
 // For rows that are codes already, and belong to no batch.
@@ -129,12 +132,12 @@ void Model::predict_proba_one(const Row& row, double* probabilities) const {
 }
 
 void Model::predict(const Rows& rows, ClassIndex* indices, const Run& run) const {
-  check_kind(kind(), true);
+  require_classifier(kind());
   classify(data_->input, *data_->classifier, rows, {.indices = indices}, run);
 }
 
 void Model::predict_proba(const Rows& rows, double* probabilities, const Run& run) const {
-  check_kind(kind(), true);
+  require_classifier(kind());
   classify(data_->input, *data_->classifier, rows, {.probabilities = probabilities}, run);
 }
 
@@ -160,7 +163,7 @@ double Model::predict_value(const Row& row) const {
 }
 
 void Model::predict_values(const Rows& rows, double* values, const Run& run) const {
-  check_kind(kind(), false);
+  require_regressor(kind());
   classify(data_->input, *data_->classifier, rows, {.probabilities = values}, run);
 }
 
@@ -179,7 +182,7 @@ std::vector<double> Model::predict_interval(const Rows& rows, double coverage,
 
 void Model::predict_interval(const Rows& rows, double coverage, double* bounds,
                              const Run& run) const {
-  check_kind(kind(), false);
+  require_regressor(kind());
   check_width(rows, feature_count());
   require(coverage > 0 && coverage < 1, "coverage must be above 0 and below 1, got ", coverage);
   require(bounds != nullptr, "the output is a null pointer");

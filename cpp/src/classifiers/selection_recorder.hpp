@@ -3,7 +3,7 @@
 #include "classifiers/classifier.hpp"
 #include "classifiers/vote_parts.hpp"
 #include "core/numeric.hpp"
-#include "selection/evidence.hpp"
+#include "selection/query_context.hpp"
 
 namespace lpdcs {
 
@@ -12,22 +12,23 @@ class SelectionRecorder {
  public:
   explicit SelectionRecorder(Explanation* explanation) : explanation_(explanation) {}
 
-  void region(const Evidence& seen, double hardness) const {
+  void region(const QueryContext& query, double hardness) const {
     if (explanation_ == nullptr) return;
     explanation_->hardness = hardness;
-    report_neighbors(seen.region, seen.set, *explanation_);
-    if (seen.similar_profiles.empty()) return;
+    report_neighbors(query.region, query.set, *explanation_);
+    if (query.similar_profiles.empty()) return;
     std::vector<std::int32_t>& similar = explanation_->neighborhoods.emplace_back();
-    for (const Neighbor& neighbor : seen.similar_profiles) {
-      similar.push_back(seen.set.row_numbers[neighbor.row]);
+    for (const Neighbor& neighbor : query.similar_profiles) {
+      similar.push_back(query.set.row_numbers[neighbor.row]);
     }
   }
 
   // `pruned` is null if no member is.
-  void members(const Evidence& seen, const double* competences, const std::uint8_t* pruned) const {
-    for (std::size_t m = 0; m < seen.members() && explanation_ != nullptr; ++m) {
+  void members(const QueryContext& query, const double* competences,
+               const std::uint8_t* pruned) const {
+    for (std::size_t m = 0; m < query.members() && explanation_ != nullptr; ++m) {
       explanation_->members.push_back(
-          {seen.labels[m], competences[m], 0, pruned != nullptr && pruned[m] != 0});
+          {query.labels[m], competences[m], 0, pruned != nullptr && pruned[m] != 0});
     }
   }
 

@@ -11,8 +11,8 @@ constexpr std::int64_t kUsualRegion = 7;
 SelectionSet checked(SelectionSet set, const Rule& rule, const PoolEngine& pool) {
   set.check();
   require(pool.class_count() == set.targets.classes &&
-              set.labels.has_shape(set.size(), pool.size()) &&
-              all_below(set.labels.cells, set.targets.classes),
+              set.predictions.has_shape(set.size(), pool.size()) &&
+              all_below(set.predictions.cells, set.targets.classes),
           "the pool does not fit the selection set");
   check_pool_suits(pool, rule);
   rule.check_size({set.size(), pool.size(), pool.class_count()});
@@ -54,7 +54,7 @@ Selector::Selector(std::unique_ptr<const Rule> rule, const Pool& pool, Selection
 
 Value Selector::state() const {
   return Value::Fields{{"rows", to_value(rows())},
-                       {"votes", to_value(set_.labels)},
+                       {"votes", to_value(set_.predictions)},
                        {"rule", rule_->state()},
                        {"pool", pool_.state()}};
 }
@@ -63,7 +63,7 @@ std::shared_ptr<Selector> Selector::restore(const SelectionOptions& options, con
   FieldReader reader("the state", state);
   SelectionSet set;
   reader("rows", static_cast<StoredRows&>(set));
-  reader("votes", set.labels);
+  reader("votes", set.predictions);
   std::unique_ptr<Rule> rule = rule_for(options);
   rule->restore(reader.take("rule"));
   const Pool pool(reader.take("pool"));

@@ -7,27 +7,29 @@ namespace lpdcs {
 namespace {
 
 // Asks the pool about the caller's rows, and fills in the selection set and the rule's supports.
-class Examination {
+class PoolEvaluation {
  public:
-  Examination(const PoolEngine& pool, const TrainingSet& training, Rule& rule, SelectionSet& set,
-              const Host* host)
+  PoolEvaluation(const PoolEngine& pool, const TrainingSet& training, Rule& rule, SelectionSet& set,
+                 const Host* host)
       : pool_(pool),
         training_(training),
         rule_(rule),
         set_(set),
         host_(host),
         keeps_probabilities_(rule.wants_probabilities(host) && !pool.first_without_probabilities()),
-        shares_(keeps_probabilities_ || !rule.sources().empty() ? pool.size() * pool.class_count()
-                                                                : 0) {
+        probabilities_per_row_(keeps_probabilities_ || !rule.sources().empty()
+                                   ? pool.size() * pool.class_count()
+                                   : 0) {
     const std::span<const Source> sources = rule.sources();
-    set.labels.reshape(set.size(), pool.size());
-    if (keeps_probabilities_) rule.supports.probabilities.reshape(set.size(), shares_);
+    set.predictions.reshape(set.size(), pool.size());
+    if (keeps_probabilities_)
+      rule.supports.probabilities.reshape(set.size(), probabilities_per_row_);
     if (!sources.empty()) rule.supports.sources.reshape(set.size(), sources.size() * pool.size());
     if (std::find(sources.begin(), sources.end(), randomized_reference) != sources.end()) {
       beta_ = BetaGrid(pool.class_count());
     }
     for (const Encoding& encoding : pool.state().encodings) {
-      saw_these_rows_.push_back(has_the_same_profiles(encoding));
+      saw_these_rows_.push_back(has_our_class_shares(encoding));
     }
   }
 
@@ -37,7 +39,7 @@ class Examination {
       place_of_row_[set_.row_numbers[at]] = at;
     }
     parallel_for(run, "asking the pool", rows.count(),
-                 pool_.rows_per_ask(shares_, pool_.first_hosted().has_value()),
+                 pool_.rows_per_ask(probabilities_per_row_, pool_.first_hosted().has_value()),
                  [&](std::size_t begin, std::size_t end) { ask(rows, begin, end); });
   }
 
@@ -48,8 +50,9 @@ class Examination {
     Matrix probabilities;
   };
 
-  // Then it was learned from these very rows and labels, and must not show a row its own label.
-  bool has_the_same_profiles(const Encoding& encoding) const {
+  // Equal class shares mean that it was learned from these very rows and labels. Then it must not
+  // show a row its own label.
+  bool has_our_class_shares(const Encoding& encoding) const {
     const std::vector<HeldOutColumn>& columns = training_.held_out.columns;
     const std::vector<Encoder>& ours = training_.input.space.encoding.encoders();
     return !columns.empty() &&
@@ -64,7 +67,7 @@ class Examination {
     const std::size_t count = end - begin;
     memory->codes.reshape(count, rows.width());
     memory->labels.reset(count, pool_.size(), kWanted);
-    memory->probabilities.reshape(count, shares_);
+    memory->probabilities.reshape(count, probabilities_per_row_);
     training_.input.schema.read(rows, begin, end, memory->codes[0]);
     const auto hold_out = [&](std::size_t encoding, Matrix& features) {
       for (std::size_t i = 0; i < count && saw_these_rows_[encoding]; ++i) {
@@ -73,7 +76,7 @@ class Examination {
     };
     pool_.ask({memory->codes[0], training_.input.schema, begin, host_, hold_out},
               {count, pool_.size(), pool_.class_count(), memory->labels[0],
-               shares_ != 0 ? memory->probabilities[0] : nullptr});
+               probabilities_per_row_ != 0 ? memory->probabilities[0] : nullptr});
     for (std::size_t i = 0; i < count; ++i) {
       const std::int32_t at = place_of_row_[begin + i];
       if (at >= 0) keep(at, memory->labels[i], memory->probabilities[i]);
@@ -83,8 +86,9 @@ class Examination {
   void keep(std::size_t at, const ClassIndex* labels, const double* probabilities) const {
     const std::size_t classes = pool_.class_count();
     const ClassIndex truth = set_.targets[at];
-    std::copy_n(labels, pool_.size(), set_.labels[at]);
-    if (keeps_probabilities_) std::copy_n(probabilities, shares_, rule_.supports.probabilities[at]);
+    std::copy_n(labels, pool_.size(), set_.predictions[at]);
+    if (keeps_probabilities_)
+      std::copy_n(probabilities, probabilities_per_row_, rule_.supports.probabilities[at]);
     double* out = rule_.supports.sources[at];
     for (const Source source : rule_.sources()) {
       for (std::size_t m = 0; m < pool_.size(); ++m) {
@@ -102,7 +106,7 @@ class Examination {
   SelectionSet& set_;
   const Host* host_;
   bool keeps_probabilities_;
-  std::size_t shares_;
+  std::size_t probabilities_per_row_;
   BetaGrid beta_;
   std::vector<bool> saw_these_rows_;        // Per encoding of the pool.
   std::vector<std::int32_t> place_of_row_;  // In the set, or -1 if the filter removed it.
@@ -142,7 +146,7 @@ Model fit_selection(const Pool& pool, const Rows& rows, const Labels& labels,
   pool.engine().check_reads(training.input.schema);
   SelectionSet set{std::move(training.rows), {}};
   set.keep(filter_rows(set, options.dsel_filter, run));
-  Examination(engine, training, *rule, set, run.host).run(rows, run);
+  PoolEvaluation(engine, training, *rule, set, run.host).run(rows, run);
   for (std::int32_t& row : set.row_numbers) row = row_numbers.empty() ? row : row_numbers[row];
   rule->learn(set, run);
   auto selector = std::make_shared<Selector>(std::move(rule), united, std::move(set), run);

@@ -10,6 +10,8 @@
 namespace lpdcs {
 namespace {
 
+constexpr std::size_t kRegionsAhead = 2;
+
 struct PassMemory {
   Table<ClassIndex> labels;  // These three have a row for each row of the tile.
   Matrix probabilities;
@@ -59,7 +61,7 @@ class Selector::Pass {
     find_regions();
     if (model_.host_scores_ && !memory_.open.empty()) score_by_host();
     for (std::size_t at = 0; at < memory_.open.size(); ++at) decide(at);
-    if (!asks_first_) ask_the_needed();
+    if (!asks_first_) ask_the_selected();
     for (std::size_t row = 0; row < tile_.size(); ++row) vote(row);
   }
 
@@ -79,7 +81,7 @@ class Selector::Pass {
     memory_.class_ranges.resize(2 * members_);
     RuleMemory& rule = memory_.rule;
     rule.per_member.resize(members_);
-    rule.ranking.reserve(members_);
+    rule.candidates.reserve(members_);
     rule_.reserve(set_, rule);
   }
 
@@ -123,7 +125,7 @@ class Selector::Pass {
         std::max({widest, set_.targets.classes, weighs_all ? set_.points.count : 0}));
   }
 
-  Evidence evidence(std::size_t at) const {
+  QueryContext context(std::size_t at) const {
     const std::size_t row = memory_.open[at];
     return {set_,
             rule_.supports,
@@ -141,57 +143,60 @@ class Selector::Pass {
   }
 
   void score_by_host() {
-    std::vector<Evidence> queries;
+    std::vector<QueryContext> queries;
     queries.reserve(memory_.open.size());
-    for (std::size_t at = 0; at < memory_.open.size(); ++at) queries.push_back(evidence(at));
+    for (std::size_t at = 0; at < memory_.open.size(); ++at) queries.push_back(context(at));
     memory_.host_competences.reshape(queries.size(), members_);
     rule_.score_in_host(queries, tile_.host, memory_.host_competences[0]);
     require(within_limits(memory_.host_competences.cells), "a competence is NaN or infinity");
   }
 
+  // GCC drops the call of a function that only prefetches, unless it is inlined first.
+  [[gnu::always_inline]] void prefetch_region(std::size_t at) const {
+    for (const Neighbor& neighbor : memory_.regions.row(at)) {
+      prefetch(set_.predictions.row(neighbor.row));
+      __builtin_prefetch(&set_.targets.of_row[neighbor.row]);
+    }
+  }
+
   void decide(std::size_t at) {
     const std::size_t row = memory_.open[at];
-    const Evidence seen = evidence(at);
+    const QueryContext query = context(at);
     tile_.allow_interrupt(at, !options_.k);
-    if (at + 2 < memory_.open.size()) {
-      for (const Neighbor& soon : memory_.regions.row(at + 2)) {
-        prefetch(set_.labels.row(soon.row));
-        __builtin_prefetch(&set_.targets.of_row[soon.row]);
-      }
-    }
+    if (at + kRegionsAhead < memory_.open.size()) prefetch_region(at + kRegionsAhead);
     if (options_.hardness_threshold || explains_) {
       const std::span<double> votes = tile_.votes.row(row);
-      const std::size_t size = at_most(options_.hardness_k.value_or(kMaxRows), seen.region.size());
-      count_classes(seen.region.first(size), set_.targets, votes.data());
-      const double measured = share_outside_largest(votes);
-      recorder(row).region(seen, measured);
-      if (measured < options_.hardness_threshold.value_or(0)) {
+      const std::size_t size = at_most(options_.hardness_k.value_or(kMaxRows), query.region.size());
+      count_classes(query.region.first(size), set_.targets, votes.data());
+      const double hardness = share_outside_largest(votes);
+      recorder(row).region(query, hardness);
+      if (hardness < options_.hardness_threshold.value_or(0)) {
         memory_.routes[row] = Route::neighbors;
         return;
       }
       std::fill(votes.begin(), votes.end(), 0.0);
       if (memory_.routes[row] == Route::unanimous && !explains_) return;
     }
-    select(seen, at, memory_.weights[row]);
+    select(query, at, memory_.weights[row]);
   }
 
-  void select(const Evidence& seen, std::size_t at, double* weights) {
+  void select(const QueryContext& query, std::size_t at, double* weights) {
     double* competences = memory_.competences.data();
     if (model_.host_scores_) {
       std::copy_n(memory_.host_competences[at], members_, competences);
     } else {
-      rule_.score(seen, competences);
+      rule_.score(query, competences);
     }
     const bool prunes =
-        options_.dfp && prune(set_, seen.region, memory_.pruned, memory_.class_ranges);
+        options_.dfp && prune(set_, query.region, memory_.pruned, memory_.class_ranges);
     const std::uint8_t* pruned = memory_.pruned.data();
-    recorder(memory_.open[at]).members(seen, competences, prunes ? pruned : nullptr);
+    recorder(memory_.open[at]).members(query, competences, prunes ? pruned : nullptr);
     for (std::size_t m = 0; m < members_ && prunes; ++m) {
-      const std::array<double, 2> options{competences[m], kPruned};
-      competences[m] = options[pruned[m]];
+      const std::array<double, 2> kept_or_pruned{competences[m], kPruned};  // With no branch.
+      competences[m] = kept_or_pruned[pruned[m]];
     }
     std::fill_n(weights, members_, 0.0);
-    rule_.choose(seen, competences, weights);
+    rule_.choose(query, competences, weights);
     if (are_all_zero({weights, members_})) {
       for (std::size_t m = 0; m < members_; ++m) weights[m] = competences[m] != kPruned ? 1 : 0;
     }
@@ -201,7 +206,7 @@ class Selector::Pass {
     return static_cast<ClassIndex>(argmax(tile_.votes[row], set_.targets.classes));
   }
 
-  void ask_the_needed() {
+  void ask_the_selected() {
     for (std::size_t row = 0; row < tile_.size(); ++row) {
       ClassIndex* labels = memory_.labels[row];
       if (memory_.routes[row] == Route::neighbors) {
@@ -231,7 +236,7 @@ class Selector::Pass {
     if (route == Route::neighbors && labels[0] != neighbors_label(row) && all_equal(labels)) {
       route = Route::unanimous;
       std::fill(votes.begin(), votes.end(), 0.0);
-      if (explains_) select(evidence(row), row, weights.data());
+      if (explains_) select(context(row), row, weights.data());
     }
     const bool is_soft = options_.voting == Voting::soft;
     if (route == Route::unanimous && is_soft) std::fill(weights.begin(), weights.end(), 1.0);

@@ -4,11 +4,14 @@
 
 namespace lpdcs {
 
+std::string name_nearest_rows(std::size_t count) {
+  return count == 1 ? "nearest row" : "nearest " + std::to_string(count) + " rows";
+}
+
 void credit_nearest_rows(std::span<const double> votes, Explanation& explanation) {
   const auto rows = std::llround(std::accumulate(votes.begin(), votes.end(), 0.0));
   explanation.prior.assign(votes.size(), 0);
-  explanation.parts = {{rows == 1 ? "nearest row" : "nearest " + std::to_string(rows) + " rows",
-                        {votes.begin(), votes.end()}}};
+  explanation.parts = {{name_nearest_rows(rows), {votes.begin(), votes.end()}}};
   normalize(explanation.parts[0].shares);
 }
 

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <span>
+#include <string>
 
 #include "lpdcs/explanation.hpp"
 
 namespace lpdcs {
+
+std::string name_nearest_rows(std::size_t count);
 
 // One part, from the number of rows of each class.
 void credit_nearest_rows(std::span<const double> votes, Explanation& explanation);

@@ -29,7 +29,7 @@ Matrix find_centers(const SelectionSet& set, Method method, const Host* host) {
   return centers;
 }
 
-void score_by_host(const Evidence& cluster, const Host& host, std::span<double> competences) {
+void score_by_host(const QueryContext& cluster, const Host& host, std::span<double> competences) {
   const SelectionSet& set = cluster.set;
   const Matrix& all = cluster.supports.probabilities;
   std::vector<std::int32_t> rows;
@@ -41,8 +41,8 @@ void score_by_host(const Evidence& cluster, const Host& host, std::span<double> 
   }
   part.targets.classes = set.targets.classes;
   part.points.reshape(rows.size(), 0);
-  part.labels.reshape(rows.size(), set.members());
-  gather_rows(set.labels, rows, part.labels[0]);
+  part.predictions.reshape(rows.size(), set.members());
+  gather_rows(set.predictions, rows, part.predictions[0]);
   Matrix probabilities(all.count != 0 ? rows.size() : 0, all.width);
   if (all.count != 0) gather_rows(all, rows, probabilities[0]);
   host.score_cluster(part.record(probabilities), competences.data());
@@ -68,8 +68,8 @@ void ClusterRule::learn(const SelectionSet& set, const Run& run) {
     if (rows[at].empty()) return;
     RuleMemory memory;
     memory.per_row.resize(rows[at].size());
-    const Evidence cluster{set, supports, options(), nullptr, rows[at],
-                           {},  nullptr,  nullptr,   memory};
+    const QueryContext cluster{set, supports, options(), nullptr, rows[at],
+                               {},  nullptr,  nullptr,   memory};
     if (run.host != nullptr && run.host->score_cluster) {
       score_by_host(cluster, *run.host, clusters_.competences.row(at));
     } else {
@@ -90,15 +90,15 @@ void ClusterRule::check(const SelectionSet& set) const {
           "the clusters do not fit the method");
 }
 
-void ClusterRule::score(const Evidence& evidence, double* competences) const {
-  const std::size_t cluster = nearest_center(clusters_.centers, evidence.point);
-  std::copy_n(clusters_.competences[cluster], evidence.members(), competences);
+void ClusterRule::score(const QueryContext& query, double* competences) const {
+  const std::size_t cluster = nearest_center(clusters_.centers, query.point);
+  std::copy_n(clusters_.competences[cluster], query.members(), competences);
 }
 
-void ClusterRule::choose(const Evidence& evidence, const double* competences,
+void ClusterRule::choose(const QueryContext& query, const double* competences,
                          double* weights) const {
-  const double* chosen = clusters_.weights[nearest_center(clusters_.centers, evidence.point)];
-  for (std::size_t m = 0, members = evidence.members(); m < members; ++m) {
+  const double* chosen = clusters_.weights[nearest_center(clusters_.centers, query.point)];
+  for (std::size_t m = 0, members = query.members(); m < members; ++m) {
     const double weight = chosen[m];
     weights[m] = competences[m] == kPruned ? 0 : weight;
   }

@@ -27,8 +27,8 @@ class ClusterRule final : public Rule {
   }
   void learn(const SelectionSet& set, const Run& run) override;
   void check(const SelectionSet& set) const override;
-  void score(const Evidence& evidence, double* competences) const override;
-  void choose(const Evidence& evidence, const double* competences, double* weights) const override;
+  void score(const QueryContext& query, double* competences) const override;
+  void choose(const QueryContext& query, const double* competences, double* weights) const override;
 
  private:
   Value learned() const override { return to_value(clusters_); }

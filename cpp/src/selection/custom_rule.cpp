@@ -4,7 +4,7 @@
 
 namespace lpdcs {
 
-void CustomRule::score_in_host(std::span<const Evidence> queries, const Host* host,
+void CustomRule::score_in_host(std::span<const QueryContext> queries, const Host* host,
                                double* competences) const {
   require_host(host != nullptr && host->score_regions);
   const SelectionSet& set = queries[0].set;

@@ -14,7 +14,7 @@ class CustomRule final : public Rule {
   std::size_t values_for_host(const SelectionSet& /*set*/, std::size_t k) const override {
     return k;
   }
-  void score_in_host(std::span<const Evidence> queries, const Host* host,
+  void score_in_host(std::span<const QueryContext> queries, const Host* host,
                      double* competences) const override;
 };
 

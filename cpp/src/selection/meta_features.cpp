@@ -21,9 +21,9 @@ std::int32_t row_at(std::span<const Neighbor> rows, std::size_t place) {
   return rows[std::min(place, rows.size() - 1)].row;
 }
 
-void leading_share(const Evidence& evidence, std::span<const Neighbor> rows, double* out) {
-  leading_hits(evidence.judged(rows), out);
-  for (std::size_t m = 0; m < evidence.members(); ++m) out[m] /= static_cast<double>(rows.size());
+void leading_share(const QueryContext& query, std::span<const Neighbor> rows, double* out) {
+  leading_hits(query.judged(rows), out);
+  for (std::size_t m = 0; m < query.members(); ++m) out[m] /= static_cast<double>(rows.size());
 }
 
 }  // namespace
@@ -34,29 +34,29 @@ MetaShape::MetaShape(std::size_t rows, std::size_t sources, const SelectionOptio
       sources(sources),
       is_oracle(options.method == Method::meta_des_oracle) {}
 
-Matrix& describe_members(const Evidence& evidence) {
-  const SelectionSet& set = evidence.set;
-  const Matrix& sources = evidence.supports.sources;
-  const MetaShape shape(set, evidence.supports, evidence.options);
+Matrix& describe_members(const QueryContext& query) {
+  const SelectionSet& set = query.set;
+  const Matrix& sources = query.supports.sources;
+  const MetaShape shape(set, query.supports, query.options);
   const std::size_t members = set.members();
   const std::size_t classes = set.targets.classes;
-  Matrix& features = evidence.memory.meta_features;
+  Matrix& features = query.memory.meta_features;
   features.reshape(shape.features(), members);
 
   std::size_t next = 0;
   for (std::size_t source = 0; source < shape.sources; ++source) {
     for (std::size_t j = 0; j < shape.neighbors; ++j) {
-      const double* values = sources[row_at(evidence.region, j)] + (source * members);
+      const double* values = sources[row_at(query.region, j)] + (source * members);
       std::copy_n(values, members, features[next++]);
     }
   }
-  overall_accuracy(evidence.judged(evidence.region), features[next++]);
+  overall_accuracy(query.judged(query.region), features[next++]);
   for (std::size_t j = 0; j < shape.profiles; ++j) {
-    std::copy_n(sources[row_at(evidence.similar_profiles, j)], members, features[next++]);
+    std::copy_n(sources[row_at(query.similar_profiles, j)], members, features[next++]);
   }
   double* confidence = features[next++];
   for (std::size_t m = 0; m < members; ++m) {
-    const double* shares = evidence.probabilities + (m * classes);
+    const double* shares = query.probabilities + (m * classes);
     confidence[m] = *std::max_element(shares, shares + classes);
   }
   if (!shape.is_oracle) return features;
@@ -65,15 +65,15 @@ Matrix& describe_members(const Evidence& evidence) {
   for (std::size_t m = 0; m < members; ++m) {
     double first = 0;
     double second = 0;
-    for (const double share : std::span(evidence.probabilities + (m * classes), classes)) {
+    for (const double share : std::span(query.probabilities + (m * classes), classes)) {
       second = std::max(second, std::min(first, share));
       first = std::max(first, share);
     }
     margin[m] = first - second;
   }
-  class_accuracy(evidence.judged(evidence.region, evidence.labels), features[next++]);
-  leading_share(evidence, evidence.region, features[next++]);
-  leading_share(evidence, evidence.similar_profiles, features[next++]);
+  class_accuracy(query.judged(query.region, query.labels), features[next++]);
+  leading_share(query, query.region, features[next++]);
+  leading_share(query, query.similar_profiles, features[next++]);
   return features;
 }
 

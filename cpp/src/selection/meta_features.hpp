@@ -1,7 +1,7 @@
 // What META-DES knows of each member on one query, as numbers in [0, 1].
 #pragma once
 
-#include "selection/evidence.hpp"
+#include "selection/query_context.hpp"
 
 namespace lpdcs {
 
@@ -16,11 +16,15 @@ struct MetaShape {
   std::size_t sources;
   bool is_oracle;
 
-  std::size_t features() const { return (sources * neighbors) + profiles + (is_oracle ? 6 : 2); }
+  std::size_t features() const {
+    // Accuracy and confidence; for the Oracle also the margin, class accuracy and two runs of hits.
+    const std::size_t summaries = is_oracle ? 6 : 2;
+    return (sources * neighbors) + profiles + summaries;
+  }
 };
 
-// Fills evidence.memory.meta_features as [feature][member], and returns it.
-Matrix& describe_members(const Evidence& evidence);
+// Fills query.memory.meta_features as [feature][member], and returns it.
+Matrix& describe_members(const QueryContext& query);
 
 // Replaces each value by the number of the edges 0.1, 0.2, ... 1 that do not exceed it.
 void discretize(std::span<double> values);

@@ -57,8 +57,9 @@ GaussianBayes GaussianLearner::model() const {
     model.bias = std::log((examples_[1] + 1) / (examples_[0] + 1));
     return model;
   }
-  // As in scikit-learn, every variance grows by a billionth of the largest.
-  double largest = 1e-6;
+  // As in scikit-learn, every variance grows by a share of the largest.
+  constexpr double kSmoothing = 1e-9;
+  double largest = 1e-6;  // In case all meta-features are constant.
   for (std::size_t f = 0; f < features; ++f) {
     largest = std::max(largest, variance(sums_[0][f] + sums_[1][f], squares_[0][f] + squares_[1][f],
                                          examples_[0] + examples_[1]));
@@ -67,8 +68,8 @@ GaussianBayes GaussianLearner::model() const {
   for (const std::size_t outcome : {0, 1}) {
     const double half = outcome == 0 ? 0.5 : -0.5;
     for (std::size_t f = 0; f < features; ++f) {
-      const double spread =
-          variance(sums_[outcome][f], squares_[outcome][f], examples_[outcome]) + (1e-9 * largest);
+      const double spread = variance(sums_[outcome][f], squares_[outcome][f], examples_[outcome]) +
+                            (kSmoothing * largest);
       model.means[outcome][f] = sums_[outcome][f] / examples_[outcome];
       model.weights[outcome][f] = half / spread;
       model.bias += half * std::log(spread);

@@ -58,10 +58,10 @@ class BinnedBayes {
 };
 
 // Treats rows of the selection set as queries, each left out of its own regions.
-class Teacher {
+class MetaExamples {
  public:
-  Teacher(const SelectionSet& set, const Supports& supports, const SelectionOptions& options,
-          const Run& run)
+  MetaExamples(const SelectionSet& set, const Supports& supports, const SelectionOptions& options,
+               const Run& run)
       : set_(set),
         supports_(supports),
         options_(options),
@@ -73,7 +73,7 @@ class Teacher {
 
   // Calls visit(meta-features, each member's hit as 0 or 1) for each row, in order.
   template <class Visit>
-  void teach(std::span<const std::int32_t> rows, const Visit& visit) const {
+  void for_each(std::span<const std::int32_t> rows, const Visit& visit) const {
     RuleMemory memory;
     Table<Neighbor> regions;
     Table<Neighbor> similar;
@@ -85,21 +85,14 @@ class Teacher {
                for (std::size_t i = 0; i < some.size(); ++i) {
                  const std::int32_t row = some[i];
                  visit(describe_members({set_, supports_, options_, set_.points[row],
-                                         regions.row(i), similar.row(i), set_.labels[row],
+                                         regions.row(i), similar.row(i), set_.predictions[row],
                                          supports_.probabilities[row], memory}),
                        supports_.sources[row]);
                }
              });
   }
 
-  BinnedBayes train(std::span<const std::int32_t> rows) const {
-    BinnedBayes model(shape_.features());
-    teach(rows, [&](Matrix& features, const double* is_right) {
-      discretize(features.cells);
-      model.add(features, is_right);
-    });
-    return model;
-  }
+  std::size_t features() const { return shape_.features(); }
 
  private:
   const SelectionSet& set_;
@@ -112,13 +105,30 @@ class Teacher {
   Index by_profile_;
 };
 
+BinnedBayes train_binned(const MetaExamples& examples, std::span<const std::int32_t> rows) {
+  BinnedBayes model(examples.features());
+  examples.for_each(rows, [&](Matrix& features, const double* is_right) {
+    discretize(features.cells);
+    model.add(features, is_right);
+  });
+  return model;
+}
+
+GaussianBayes train_gaussian(const MetaExamples& examples, std::span<const std::int32_t> rows) {
+  GaussianLearner learner(examples.features());
+  examples.for_each(rows, [&](const Matrix& features, const double* is_right) {
+    learner.add(features, is_right);
+  });
+  return learner.model();
+}
+
 // Held-out examples, on which a meta-classifier is compared with the Oracle.
-class OracleGap {
+class OracleDistance {
  public:
-  OracleGap(const Teacher& teacher, std::span<const std::int32_t> rows) {
+  OracleDistance(const MetaExamples& examples, std::span<const std::int32_t> rows) {
     const Eigen::Index count = std::ssize(rows);
     Eigen::Index next = 0;
-    teacher.teach(rows, [&](Matrix& features, const double* is_right) {
+    examples.for_each(rows, [&](Matrix& features, const double* is_right) {
       const auto members = static_cast<Eigen::Index>(features.width);
       examples_.resize(count * members, static_cast<Eigen::Index>(features.count));
       oracle_.resize(examples_.rows());
@@ -153,29 +163,30 @@ RowList contested_rows(const SelectionSet& set, const RowList& rows, double cons
   std::vector<std::size_t> votes(set.targets.classes);
   for (const std::int32_t row : rows) {
     std::size_t most = 0;
-    for (const ClassIndex label : set.labels.row(row)) most = std::max(most, ++votes[label]);
+    for (const ClassIndex label : set.predictions.row(row)) most = std::max(most, ++votes[label]);
     if (static_cast<double>(most) / static_cast<double>(set.members()) < consensus) {
       contested.push_back(row);
       hits += votes[set.targets[row]];
     }
-    for (const ClassIndex label : set.labels.row(row)) votes[label] = 0;
+    for (const ClassIndex label : set.predictions.row(row)) votes[label] = 0;
   }
   return hits == 0 || hits == contested.size() * set.members() ? rows : contested;
 }
 
+// A limit of `most` leaves at least two, so that they can be halved.
 std::span<const std::int32_t> first_rows(const RowList& rows, std::size_t most) {
   return std::span(rows).first(std::min(rows.size(), std::max<std::size_t>(most, 2)));
 }
 
-void train_host(const Teacher& teacher, std::span<const std::int32_t> rows, std::size_t members,
-                std::size_t features, const Host& host) {
-  Matrix examples(rows.size() * members, features);
+void train_host(const MetaExamples& examples, std::span<const std::int32_t> rows,
+                std::size_t members, const Host& host) {
+  Matrix table(rows.size() * members, examples.features());
   std::vector<std::uint8_t> correct;
-  teacher.teach(rows, [&](const Matrix& described, const double* is_right) {
-    write_examples(described, examples[correct.size()]);
+  examples.for_each(rows, [&](const Matrix& described, const double* is_right) {
+    write_examples(described, table[correct.size()]);
     for (std::size_t m = 0; m < members; ++m) correct.push_back(is_right[m] != 0 ? 1 : 0);
   });
-  host.train_meta({examples.count, examples.width, examples[0]}, correct.data());
+  host.train_meta({table.count, table.width, table[0]}, correct.data());
 }
 
 }  // namespace
@@ -196,32 +207,27 @@ MetaClassifier learn_meta_classifier(const SelectionSet& set, const Supports& su
   const RowList contested = contested_rows(set, rows, options.Hc);
   const std::size_t storable = kMostStoredValues / (shape.features() * set.members());
 
-  const Teacher teacher(set, supports, options, run);
+  const MetaExamples examples(set, supports, options, run);
   if (run.host != nullptr && run.host->train_meta) {
     const auto used = first_rows(contested, std::min(kMostRows, storable));
-    train_host(teacher, set.as_given({used.begin(), used.end()}), set.members(), shape.features(),
-               *run.host);
+    train_host(examples, set.as_given({used.begin(), used.end()}), set.members(), *run.host);
     return {};
   }
   if (options.meta_classifier == NaiveBayes::gaussian && !shape.is_oracle) {
-    GaussianLearner learner(shape.features());
-    teacher.teach(
-        first_rows(contested, kMostRows),
-        [&](const Matrix& features, const double* is_right) { learner.add(features, is_right); });
-    return {{}, learner.model()};
+    return {{}, train_gaussian(examples, first_rows(contested, kMostRows))};
   }
   Mask mask(shape.features(), true);
   if (shape.is_oracle && contested.size() >= 2) {
     const std::size_t most = std::min(kMostSwarmRows, storable);
     const auto used = first_rows(contested, most);
-    const BinnedBayes model = teacher.train(used.first(used.size() / 2));
-    const OracleGap fitness(teacher, used.subspan(used.size() / 2));
-    const OracleGap validation(teacher, first_rows(rows, most));
+    const BinnedBayes model = train_binned(examples, used.first(used.size() / 2));
+    const OracleDistance fitness(examples, used.subspan(used.size() / 2));
+    const OracleDistance validation(examples, first_rows(rows, most));
     mask = search_masks(
         mask.size(), [&](const Mask& tried) { return fitness(model.weights(tried)); },
         [&](const Mask& tried) { return validation(model.weights(tried)); }, random, run);
   }
-  return {teacher.train(first_rows(contested, kMostRows)).weights(mask)};
+  return {train_binned(examples, first_rows(contested, kMostRows)).weights(mask)};
 }
 
 }  // namespace lpdcs

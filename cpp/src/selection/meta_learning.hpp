@@ -1,8 +1,8 @@
 #pragma once
 
 #include "lpdcs/run.hpp"
-#include "selection/evidence.hpp"
 #include "selection/meta_gaussian.hpp"
+#include "selection/query_context.hpp"
 
 namespace lpdcs {
 

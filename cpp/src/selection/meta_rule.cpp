@@ -35,8 +35,8 @@ void MetaRule::reserve(const SelectionSet& set, RuleMemory& memory) const {
   memory.meta_features.reshape(shape_for(set.size()).features(), set.members());
 }
 
-void MetaRule::score(const Evidence& evidence, double* competences) const {
-  Matrix& features = describe_members(evidence);
+void MetaRule::score(const QueryContext& query, double* competences) const {
+  Matrix& features = describe_members(query);
   const auto& [weights, gaussian] = classifier_;
   if (gaussian) {
     gaussian->log_odds(features, competences);
@@ -54,7 +54,7 @@ std::size_t MetaRule::values_for_host(const SelectionSet& set, std::size_t /*k*/
   return is_own ? 0 : shape_for(set.size()).features();
 }
 
-void MetaRule::score_in_host(std::span<const Evidence> queries, const Host* host,
+void MetaRule::score_in_host(std::span<const QueryContext> queries, const Host* host,
                              double* competences) const {
   require_host(host != nullptr && host->score_meta);
   const SelectionSet& set = queries[0].set;

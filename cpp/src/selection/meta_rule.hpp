@@ -18,9 +18,9 @@ class MetaRule final : public Rule {
     return {Region::knn, options().Kp};
   }
   void reserve(const SelectionSet& set, RuleMemory& memory) const override;
-  void score(const Evidence& evidence, double* competences) const override;
+  void score(const QueryContext& query, double* competences) const override;
   std::size_t values_for_host(const SelectionSet& set, std::size_t k) const override;
-  void score_in_host(std::span<const Evidence> queries, const Host* host,
+  void score_in_host(std::span<const QueryContext> queries, const Host* host,
                      double* competences) const override;
 
  private:

@@ -20,19 +20,19 @@ Recipe probabilistic(decltype(Recipe::choose) choose) {
 }
 
 Recipe recipe_for(Method method) {
-  constexpr unsigned kCompared = kRegion | kQueryLabels;
+  constexpr unsigned kRegionAndLabels = kRegion | kQueryLabels;
   switch (method) {
     case Method::ola:
       return {kRegion, local_accuracy, pick_one};
     case Method::lca:
     case Method::mcb:
-      return {kCompared, local_accuracy, pick_one};
+      return {kRegionAndLabels, local_accuracy, pick_one};
     case Method::a_priori:
       return {kRegion, a_priori, pick_one, kSources<true_class_support>};
     case Method::a_posteriori:
-      return {kCompared | kSetProbabilities, a_posteriori, pick_one};
+      return {kRegionAndLabels | kSetProbabilities, a_posteriori, pick_one};
     case Method::mla:
-      return {kCompared, modified_local_accuracy, pick_one};
+      return {kRegionAndLabels, modified_local_accuracy, pick_one};
     case Method::rank:
       return {kRegion, on_region<leading_hits>, pick_one};
     case Method::knora_e:
@@ -69,7 +69,7 @@ Recipe recipe_for(Method method) {
                        as_share<minimum_difference>, certainty, as_share<exponential_support>,
                        as_share<signed_divergence>>};
     case Method::custom:
-      return {kCompared, nullptr, pick_or_threshold};
+      return {kRegionAndLabels, nullptr, pick_or_threshold};
   }
   refuse("method is out of range");
 }

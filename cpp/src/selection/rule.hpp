@@ -6,25 +6,26 @@
 
 #include "core/checks.hpp"
 #include "core/records.hpp"
-#include "selection/evidence.hpp"
+#include "selection/query_context.hpp"
 #include "selection/sources.hpp"
 
 namespace lpdcs {
 
+// What a rule needs for a query, as flags.
 enum Reads : std::uint8_t {
   kRegion = 1,
-  kQueryLabels = 2,
-  kSetProbabilities = 4,
-  kProfiles = 8,    // Rows on which the pool's probabilities are like those on the query.
-  kPotential = 16,  // With no k, the rule weighs the whole set itself.
+  kQueryLabels = 2,       // Every member's prediction for the query.
+  kSetProbabilities = 4,  // The members' probabilities on the selection set.
+  kProfiles = 8,          // Rows on which the pool's probabilities are like those on the query.
+  kPotential = 16,        // With no k, the rule weighs the whole set itself.
 };
 
 struct Recipe {
   unsigned reads;
-  void (*score)(const Evidence& evidence, double* competences);
+  void (*score)(const QueryContext& query, double* competences);
   // Sets the weights of the members it selects; they arrive as zeros. If all stay zero, the
   // members that were not pruned vote equally.
-  void (*choose)(const Evidence& evidence, const double* competences, double* weights);
+  void (*choose)(const QueryContext& query, const double* competences, double* weights);
   std::span<const Source> sources = {};
 };
 
@@ -68,18 +69,18 @@ class Rule {
   virtual bool reads_query_probabilities() const { return reads(kProfiles); }
   virtual void reserve(const SelectionSet& /*set*/, RuleMemory& /*memory*/) const {}
 
-  virtual void score(const Evidence& evidence, double* competences) const {
-    recipe_.score(evidence, competences);
+  virtual void score(const QueryContext& query, double* competences) const {
+    recipe_.score(query, competences);
   }
-  virtual void choose(const Evidence& evidence, const double* competences, double* weights) const {
-    recipe_.choose(evidence, competences, weights);
+  virtual void choose(const QueryContext& query, const double* competences, double* weights) const {
+    recipe_.choose(query, competences, weights);
   }
 
   // A rule may leave scoring to the host. It then sends this many values per query and member.
   virtual std::size_t values_for_host(const SelectionSet& /*set*/, std::size_t /*k*/) const {
     return 0;
   }
-  virtual void score_in_host(std::span<const Evidence> /*queries*/, const Host* /*host*/,
+  virtual void score_in_host(std::span<const QueryContext> /*queries*/, const Host* /*host*/,
                              double* /*competences*/) const {}
 
  protected:

@@ -20,7 +20,7 @@ void match(const SelectionSet& set, std::span<const Neighbor> region, const Expe
       std::array<std::uint16_t, kMembers> bits;  // NOLINT(*-member-init): only `count` are used
       std::fill_n(bits.begin(), count, 0);
       for (std::size_t j = start; j < std::min(start + kRows, region.size()); ++j) {
-        const ClassIndex* labels = set.labels[region[j].row] + first;
+        const ClassIndex* labels = set.predictions[region[j].row] + first;
         const ClassIndex truth = set.targets[region[j].row];
         const auto bit = static_cast<std::uint16_t>(1U << (j - start));
         for (std::size_t m = 0; m < count; ++m) {
@@ -62,7 +62,7 @@ bool prune(const SelectionSet& set, std::span<const Neighbor> region,
   std::fill_n(lowest, members, kNone);
   std::fill_n(highest, members, 0);
   for (const Neighbor& neighbor : region) {
-    const ClassIndex* labels = set.labels[neighbor.row];
+    const ClassIndex* labels = set.predictions[neighbor.row];
     const ClassIndex truth = set.targets[neighbor.row];
     for (std::size_t m = 0; m < members; ++m) {
       const ClassIndex low = labels[m] == truth ? truth : kNone;

@@ -12,9 +12,9 @@ namespace lpdcs {
 
 // The rows on which members are judged (DSEL).
 struct SelectionSet : StoredRows {
-  Table<ClassIndex> labels;  // [row][member]
+  Table<ClassIndex> predictions;  // [row][member]
 
-  std::size_t members() const { return labels.width; }
+  std::size_t members() const { return predictions.width; }
 
   // As the host sees it. `probabilities` may have no rows.
   Record record(const Matrix& probabilities) const {
@@ -23,7 +23,7 @@ struct SelectionSet : StoredRows {
             targets.classes,
             row_numbers.data(),
             targets.of_row.data(),
-            labels[0],
+            predictions[0],
             probabilities.count != 0 ? probabilities[0] : nullptr};
   }
 

@@ -40,8 +40,8 @@ struct Particle {
     for (std::size_t bit = 0; bit < position.size(); ++bit) {
       double& speed = velocity[bit];
       for (const Mask* goal : {&std::as_const(best.mask), &leader}) {
-        const int gap = ((*goal)[bit] ? 1 : 0) - (position[bit] ? 1 : 0);
-        speed += kPull * random.uniform() * gap;
+        const int direction = ((*goal)[bit] ? 1 : 0) - (position[bit] ? 1 : 0);
+        speed += kPull * random.uniform() * direction;
       }
       speed = std::clamp(speed, -kTopSpeed, kTopSpeed);
       if (random.uniform() < std::abs(std::atan(kHalfPi * speed)) / kHalfPi) position[bit].flip();

@@ -15,18 +15,28 @@ inline constexpr double kPruned = -kInfinity;
 // read has no rows.
 struct Supports {
   Matrix probabilities;  // [row][member][class]
-  Matrix sources;        // [row][source][member]
+  Matrix sources;        // [row][source][member], of the source competences in sources.hpp.
+};
+
+// The natural order puts the lowest cost first, and of equal costs the lowest member.
+struct RankedMember {
+  double cost;
+  std::int32_t member;
+
+  bool operator<(const RankedMember& other) const {
+    return cost < other.cost || (cost == other.cost && member < other.member);
+  }
 };
 
 struct RuleMemory {
   Verdicts verdicts;
   Buffer<double> per_row;
   Buffer<double> per_member;
-  Buffer<std::pair<double, std::int32_t>> ranking;
+  Buffer<RankedMember> candidates;
   Matrix meta_features;
 };
 
-struct Evidence {
+struct QueryContext {
   const SelectionSet& set;
   const Supports& supports;
   const SelectionOptions& options;
@@ -40,8 +50,9 @@ struct Evidence {
   std::size_t members() const { return set.members(); }
 
   // Each call overwrites the verdicts of the last.
-  const Verdicts& judged(std::span<const Neighbor> rows, const ClassIndex* query = nullptr) const {
-    judge(set, rows, query, memory.verdicts);
+  const Verdicts& judged(std::span<const Neighbor> rows,
+                         const ClassIndex* query_labels = nullptr) const {
+    judge(set, rows, query_labels, memory.verdicts);
     return memory.verdicts;
   }
 };
