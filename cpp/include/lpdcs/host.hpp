@@ -1,5 +1,5 @@
-// The parts of a model that a caller can supply itself. Python reaches its own objects
-// this way. Arrays are row-major and live only during the call, which may be on a worker thread.
+// The parts of a model that a caller can supply itself. Python reaches its own objects this way.
+// Arrays are row-major and live only during the call, which may be on a worker thread.
 #pragma once
 
 #include <cstddef>
@@ -26,17 +26,18 @@ struct Answers {
   double* probabilities;  ///< rows x members x classes, or null if they are not needed.
 };
 
-/// The selection set, or one cluster of it, as the pool sees it.
+/// The pool's track record: what each member says of the selection set, or of one cluster of it.
 struct Record {
   std::size_t rows;
   std::size_t members;
   std::size_t classes;
-  const std::int32_t* row_numbers;
+  const std::int32_t* row_numbers;  ///< In the data that was passed to fit.
   const ClassIndex* truth;
-  const ClassIndex* labels;
-  const double* probabilities;  ///< Null if some member has none.
+  const ClassIndex* labels;     ///< rows x members.
+  const double* probabilities;  ///< rows x members x classes, or null if some member has none.
 };
 
+/// A table of numbers.
 struct Examples {
   std::size_t count;
   std::size_t width;
@@ -63,7 +64,7 @@ struct Lesson {
   double loss;  ///< The other experts' log loss on held-out rows. Infinite for a quantity.
 };
 
-/// Boosted trees that read a lesson's points, and give log odds or that rest.
+/// Boosted trees that read a lesson's points, and give log odds or what the trend leaves over.
 struct Boosted {
   std::vector<form::TreeSum> folds;  ///< A model for each, or none where trees would not pay.
   std::vector<double> gains;         ///< Of each feature, in any unit.

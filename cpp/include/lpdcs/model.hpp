@@ -58,8 +58,8 @@ class Model {
   std::vector<double> predict_proba(const Rows& rows, const Run& run = {}) const;
   void predict_proba(const Rows& rows, double* probabilities, const Run& run = {}) const;
 
-  /// A regressor has these in place of the six above, and no classes. The first allocates nothing
-  /// after a thread's first call.
+  /// A regressor has no classes, and has these in place of the calls above. predict_value allocates
+  /// nothing after a thread's first call.
   double predict_value(const Row& row) const;
   std::vector<double> predict_values(const Rows& rows, const Run& run = {}) const;
   void predict_values(const Rows& rows, double* values, const Run& run = {}) const;

@@ -1,4 +1,4 @@
-// Every parameter, under its Python name. docs/methods.md explains them.
+// Every parameter, under its Python name (`seed` is `random_state`). docs/methods.md explains them.
 #pragma once
 
 #include <cstdint>
@@ -114,7 +114,8 @@ struct SelectionOptions {
   double alpha = 0.9;
   std::int64_t Kp = 5;
   double Hc = 1.0;
-  NaiveBayes meta_classifier = NaiveBayes::multinomial;  ///< META-DES.Oracle has no choice.
+  /// Method::meta_des defaults to gaussian. META-DES.Oracle is always multinomial.
+  NaiveBayes meta_classifier = NaiveBayes::multinomial;
 };
 
 /// Any of the five kinds of options above: the defaults, with `given` in their place. An unknown

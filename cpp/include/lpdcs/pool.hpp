@@ -33,7 +33,8 @@ struct LinearMember {
 };
 
 /// A row goes left if its feature, rounded to float, is at most the threshold. Children come after
-/// their parent. A leaf has feature -1, and `left` is its row of probabilities.
+/// their parent. A leaf has feature -1, `left` is its row of probabilities, and a Pool sets its
+/// `right`.
 struct TreeNode {
   std::int32_t feature;
   float threshold;

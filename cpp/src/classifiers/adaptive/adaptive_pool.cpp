@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "classifiers/adaptive/counts.hpp"
+#include "classifiers/adaptive/equal_rows.hpp"
 #include "classifiers/adaptive/report.hpp"
 #include "core/checks.hpp"
 #include "core/numeric.hpp"
@@ -42,7 +42,7 @@ std::unique_ptr<const AdaptivePool::State> checked(
 // that it leaves in doubt are searched.
 class AdaptivePool::Pass {
  public:
-  // With a `coverage`, it gives intervals.
+  // With a `coverage` above zero, it gives intervals.
   Pass(const AdaptivePool& model, const Tile& tile, double coverage)
       : model_(model), state_(*model.state_), tile_(tile), coverage_(coverage) {}
 
@@ -51,7 +51,7 @@ class AdaptivePool::Pass {
     memory_.efforts.assign(tile_.size(), Effort::full);
     memory_.chosen.resize(tile_.size());
     std::iota(memory_.chosen.begin(), memory_.chosen.end(), 0);
-    if (state_.blend.easy_doubt != 0) answer_quickly();
+    if (state_.blend.has_quick_answer()) answer_quickly();
     if (!memory_.chosen.empty()) search();
   }
 
@@ -59,7 +59,7 @@ class AdaptivePool::Pass {
   struct Memory {
     Matrix scores;
     Matrix ranks;
-    Matrix blended;
+    Matrix unweighted;
     Matrix points;
     std::vector<Effort> efforts;
     std::vector<std::size_t> chosen;  // The rows of the tile that the next step is for.
@@ -89,29 +89,30 @@ class AdaptivePool::Pass {
     }
   }
 
-  // Takes the chosen rows into the rank space, where the trend scores them.
-  void place() {
+  // Takes the chosen rows into the rank space, which the trend and the search both read.
+  void place_and_score_trend() {
     const std::size_t count = memory_.chosen.size();
-    for (Matrix* table : {&memory_.ranks, &memory_.blended, &memory_.points}) {
+    for (Matrix* table : {&memory_.ranks, &memory_.unweighted, &memory_.points}) {
       table->reshape(count, width());
     }
     for (std::size_t i = 0; i < count; ++i) {
       std::copy_n(tile_.points[memory_.chosen[i]], width(), memory_.points[i]);
     }
     state_.space.place(memory_.points[0], count,
-                       {memory_.ranks[0], memory_.blended[0], memory_.points[0]});
+                       {memory_.ranks[0], memory_.unweighted[0], memory_.points[0]});
     if (!state_.experts.has(ExpertKind::trend)) return;
     memory_.terms.resize(state_.trend.terms());
     memory_.trend.resize(model_.classes());
     for (std::size_t i = 0; i < count; ++i) {
-      state_.trend.score(memory_.blended[i], memory_.ranks[i], memory_.terms.data(),
+      state_.trend.score(memory_.unweighted[i], memory_.ranks[i], memory_.terms.data(),
                          memory_.trend.data());
       state_.experts.place(ExpertKind::trend, 0, memory_.trend, memory_.scores[memory_.chosen[i]]);
     }
   }
 
   void answer_quickly() {
-    if (model_.quick_needs_trend_) place();
+    if (model_.quick_needs_trend_) place_and_score_trend();
+    // Explanations and intervals read the neighbors, and a thread's first query sizes its memory.
     const bool searches_all = tile_.explanations != nullptr || coverage_ != 0 ||
                               (tile_.size() == 1 && memory_.warmth.is_cold(model_.serial_));
     memory_.chosen.clear();
@@ -129,39 +130,39 @@ class AdaptivePool::Pass {
   }
 
   void search() {
-    place();
+    place_and_score_trend();
     memory_.queries.resize(memory_.chosen.size());
     for (std::size_t i = 0; i < memory_.chosen.size(); ++i) memory_.queries[i] = memory_.points[i];
-    LocalExperts::Sources sources{state_.experts, state_.rows, model_.trees_};
+    LocalExperts::Inputs inputs{state_.experts, state_.rows, model_.indexes_};
     if (quantity_ != nullptr) {
-      sources.values = quantity_->values;
-      sources.residuals = quantity_->residuals;
+      inputs.values = quantity_->values;
+      inputs.residuals = quantity_->residuals;
     }
-    memory_.local.search(sources, memory_.queries, false);
+    memory_.local.search(inputs, memory_.queries, false);
     for (std::size_t query = 0; query < memory_.chosen.size(); ++query) {
       tile_.allow_interrupt(query);
-      answer_searched(sources, query, memory_.chosen[query]);
+      answer_searched(inputs, query, memory_.chosen[query]);
     }
   }
 
-  void answer_searched(const LocalExperts::Sources& sources, std::size_t query, std::size_t row) {
+  void answer_searched(const LocalExperts::Inputs& inputs, std::size_t query, std::size_t row) {
     LocalExperts& local = memory_.local;
     const std::span<double> scores = memory_.scores.row(row);
-    const double reach = local.measure(sources, query, memory_.points[query], scores.data());
+    const double reach = local.measure(inputs, query, memory_.points[query], scores.data());
     state_.blend.normalize(state_.experts, reach, scores);
     const Effort effort = memory_.efforts[row];
     const std::span<double> answer = blend(row, effort);
     Explanation* why = tile_.explanations != nullptr ? tile_.explanations + row : nullptr;
     if (why != nullptr) {
-      report_cases(state_, local, query, *why);
+      report_similar_rows(state_, local, query, *why);
       report_experts(state_, effort, scores, *why);
     }
     if (effort == Effort::full && !state_.rows.counts.empty()) {
-      const double amount = state_.blend.experts_rows;
+      const double experts_rows = state_.blend.experts_rows;
       if (quantity_ != nullptr) {
-        answer[0] = with_equal_rows(sources, amount, local, query, tile_.points[row], answer[0]);
+        answer[0] = mix_in_mean(inputs, experts_rows, local, query, tile_.points[row], answer[0]);
       } else {
-        add_counts(state_.rows, amount, local, query, tile_.points[row], answer);
+        mix_in_counts(state_.rows, experts_rows, local, query, tile_.points[row], answer);
       }
       if (why != nullptr) report_change("equal rows", answer, *why);
     }
@@ -169,7 +170,7 @@ class AdaptivePool::Pass {
     if (why != nullptr) finish_report(state_, answer, *why);
     if (coverage_ == 0) return;
     const double margin = std::abs(quantity_->unit) * quantity_->margin_for(coverage_) *
-                          quantity_->expected_error(local.scatter(sources, query));
+                          quantity_->expected_error(local.scatter(inputs, query));
     tile_.votes[row][1] = answer[0] + margin;
     answer[0] -= margin;
   }
@@ -198,10 +199,11 @@ class AdaptivePool::Pass {
 };
 
 AdaptivePool::AdaptivePool(AdaptiveOptions options, std::unique_ptr<const State> state,
-                           std::optional<ClassIndexes> trees)
+                           std::optional<ClassIndexes> indexes)
     : options_(std::move(options)),
       state_(checked(std::move(state))),
-      trees_(trees ? std::move(*trees)
+      indexes_(indexes
+                   ? std::move(*indexes)
                    : ClassIndexes(state_->rows.stored.points, state_->rows.stored.targets, Run{})),
       serial_(Warmth::new_serial()) {
   if (state_->experts.has(ExpertKind::boosted)) {
@@ -233,10 +235,12 @@ TilePlan AdaptivePool::plan() const {
   if (pool_ && pool_->first_hosted()) {
     return {pool_->rows_per_ask(neighbors + (classes() * state_->experts.size()), true), 0};
   }
-  const std::size_t together = trees_[0].queries_per_step(neighbors);
-  if (state_->blend.easy_doubt == 0) return {together, rows().points.cells.size()};
+  const std::size_t together = indexes_[0].queries_per_step(neighbors);
+  if (!state_->blend.has_quick_answer()) return {together, rows().points.cells.size()};
   // The searches of a tile share their reads, and only some of its rows are searched.
-  return {together == kMaxQueries && state_->experts.has_local() ? 4 * together : together, 0};
+  constexpr std::size_t kRowsPerSearch = 4;
+  const bool widens = together == kMaxQueries && state_->experts.has_local();
+  return {widens ? kRowsPerSearch * together : together, 0};
 }
 
 void AdaptivePool::classify(const Tile& tile) const { Pass(*this, tile, 0).run(); }

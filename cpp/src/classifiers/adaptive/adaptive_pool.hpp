@@ -14,7 +14,7 @@ class AdaptivePool final : public Classifier {
  public:
   struct State {
     CountedRows rows;  // In the rank space. With no local experts, a sample for explanations.
-    RankSpace space;
+    RankSpace space;   // It follows the input stage's Space.
     Experts experts;
     Trend trend;
     form::Chain boosted;  // It reads the input stage's points.
@@ -24,9 +24,9 @@ class AdaptivePool final : public Classifier {
     std::vector<double> importances;   // Per column.
   };
 
-  // Fitting may have built the `trees` already, over the points of this very state.
+  // Fitting may have built the `indexes` already, over the points of this very state.
   AdaptivePool(AdaptiveOptions options, std::unique_ptr<const State> state,
-               std::optional<ClassIndexes> trees = std::nullopt);
+               std::optional<ClassIndexes> indexes = std::nullopt);
 
   ModelKind kind() const override {
     return state_->quantity ? ModelKind::regression : ModelKind::adaptive;
@@ -47,7 +47,7 @@ class AdaptivePool final : public Classifier {
 
   AdaptiveOptions options_;
   std::unique_ptr<const State> state_;
-  ClassIndexes trees_;
+  ClassIndexes indexes_;
   std::optional<Program> boosted_;
   std::optional<PoolEngine> pool_;
   bool quick_needs_trend_ = false;

@@ -7,7 +7,7 @@
 namespace lpdcs {
 namespace {
 
-constexpr double kFloorShare = 0.15;
+constexpr double kFloorShare = 0.15;  // Of the mean reach.
 constexpr double kLowestFloor = 1e-6;
 
 }  // namespace
@@ -32,12 +32,8 @@ void Blend::normalize(const Experts& experts, double reach, std::span<double> sc
 
 void Blend::sum(const Experts& experts, Effort effort, const double* scores,
                 std::span<double> out) const {
-  const std::vector<double>& own = effort == Effort::quick ? quick_offsets : offsets;
-  for (std::size_t output = 0; output < out.size(); ++output) {
-    double sum = 0;
-    for (const Expert& expert : experts.list) sum += *scores++ * weight_of(expert, effort);
-    out[output] = sum + own[output];
-  }
+  const auto weight = [effort](const Expert& expert) { return weight_of(expert, effort); };
+  sum_scores(scores, experts.list, effort == Effort::quick ? quick_offsets : offsets, out, weight);
 }
 
 void Blend::check(const Experts& experts, std::size_t outputs) const {
@@ -47,7 +43,7 @@ void Blend::check(const Experts& experts, std::size_t outputs) const {
   };
   const auto is_positive = [](double factor) { return factor > 0 && factor <= kMaxMagnitude; };
   require(floor >= kLowestFloor && fits(offsets, outputs, true) &&
-              fits(quick_offsets, outputs, easy_doubt != 0) && fits(prior, outputs, false) &&
+              fits(quick_offsets, outputs, has_quick_answer()) && fits(prior, outputs, false) &&
               fits(usual_scores, outputs * experts.size(), false) && experts_rows >= 0 &&
               experts_rows <= kLargest &&
               (class_factors.empty() || class_factors.size() == outputs) &&

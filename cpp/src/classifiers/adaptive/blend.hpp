@@ -28,6 +28,9 @@ struct Blend {
   std::vector<double> prior;
   std::vector<double> usual_scores;
 
+  bool has_quick_answer() const { return easy_doubt != 0; }
+  bool never_searches() const { return easy_doubt == 1; }
+
   void learn_floor(std::span<const double> reaches);
 
   // Brings the centroids' distances to the scale of the other scores, where higher is better.

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "classifiers/vote_parts.hpp"
 #include "core/checks.hpp"
 
 namespace lpdcs {
 namespace {
+
+constexpr std::size_t kFitRows = kRidgeSize - 1;
 
 Experts only(std::span<const ExpertKind> kinds, Experts experts) {
   std::erase_if(experts.list, [&](const Expert& expert) {
@@ -20,7 +23,7 @@ Experts only(std::span<const ExpertKind> kinds, Experts experts) {
 std::string Expert::title() const {
   switch (kind) {
     case ExpertKind::centroid:
-      return rows == 1 ? "nearest row" : "nearest " + std::to_string(rows) + " rows";
+      return name_nearest_rows(rows);
     case ExpertKind::ridge:
       return corrects ? "local correction" : "local fit";
     case ExpertKind::smooth:
@@ -40,18 +43,18 @@ Experts Experts::for_classes(std::span<const ExpertKind> kinds) {
   for (const std::size_t rows : {1, 2, 4, 8, 16}) {
     experts.list.push_back({.kind = ExpertKind::centroid, .rows = rows, .gain = 1});
   }
-  experts.list.push_back({.kind = ExpertKind::ridge, .rows = 31, .ridge = 0.1, .gain = 2});
+  experts.list.push_back({.kind = ExpertKind::ridge, .rows = kFitRows, .ridge = 0.1, .gain = 2});
   experts.list.push_back({.kind = ExpertKind::trend, .gain = 4});
   return only(kinds, std::move(experts));
 }
 
 Experts Experts::for_quantity(std::span<const ExpertKind> kinds) {
-  Experts experts{.class_rows = 31, .reach_rows = 8};
+  Experts experts{.class_rows = kFitRows, .reach_rows = 8};
   for (const auto& [kind, ridge] :
        {std::pair(ExpertKind::ridge, 0.3), {ExpertKind::smooth, 0.04}}) {
     for (const bool corrects : {false, true}) {
       experts.list.push_back(
-          {.kind = kind, .rows = 31, .ridge = ridge, .corrects = corrects, .gain = 0.5});
+          {.kind = kind, .rows = kFitRows, .ridge = ridge, .corrects = corrects, .gain = 0.5});
     }
   }
   experts.list.push_back({.kind = ExpertKind::trend, .gain = 1.5});
@@ -89,8 +92,7 @@ void Experts::check() const {
             "an expert's weight is not finite");
     const bool solves = expert.kind == ExpertKind::ridge || expert.kind == ExpertKind::smooth;
     const bool is_local = solves || expert.kind == ExpertKind::centroid;
-    require_between("an expert's rows", expert.rows, is_local ? 1 : 0,
-                    is_local ? kRidgeSize - 1 : 0);
+    require_between("an expert's rows", expert.rows, is_local ? 1 : 0, is_local ? kFitRows : 0);
     if (solves) require_between("a ridge", expert.ridge, 1e-6, kLargest);
   }
 }

@@ -1,6 +1,7 @@
 // The list of experts. Each gives a query a score for every class, or for its quantity.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -72,6 +73,18 @@ void for_each_field(Experts& experts, Visit&& visit) {
   visit("list", experts.list);
   visit("class_rows", experts.class_rows);
   visit("reach_rows", experts.reach_rows);
+}
+
+// For each output, its scores times the weights of the `experts`, plus its offset. Fitting and
+// queries both add here, so they round alike.
+template <class List, class WeightOf = std::identity>
+void sum_scores(const double* scores, const List& experts, std::span<const double> offsets,
+                std::span<double> out, WeightOf weight_of = {}) {
+  for (std::size_t output = 0; output < out.size(); ++output) {
+    double sum = 0;
+    for (const auto& expert : experts) sum += *scores++ * weight_of(expert);
+    out[output] = sum + offsets[output];
+  }
 }
 
 }  // namespace lpdcs

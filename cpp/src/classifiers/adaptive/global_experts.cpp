@@ -26,6 +26,7 @@ void spread_unseen_categories(std::vector<form::TreeSum>& sums, const Encoding& 
       const double unseen = encoder->features[known][axis];
       double& threshold = tree.thresholds[split];
       if (threshold < 0 || threshold >= 2 * unseen) continue;
+      // Known values lie at zero or at twice the unseen one, so either cut keeps them apart.
       threshold = unseen * (encoder->features[turn % known][axis] > unseen ? 0.5 : 1.5);
     }
   };

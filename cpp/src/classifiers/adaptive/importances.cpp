@@ -60,12 +60,12 @@ std::vector<double> column_importances(const AdaptivePool::State& state,
   std::vector<double> spreads = spreads_of(state.rows.stored.points);
   if (are_all_zero(spreads)) return importances;
   gains.resize(spreads.size());
-  const double trees = are_all_zero(gains) ? 0 : share_of_trees(state, held_out);
+  const double of_trees = are_all_zero(gains) ? 0 : share_of_trees(state, held_out);
   normalize(gains);
   normalize(spreads);
   const std::vector<std::size_t> columns = encoding.columns_of_features();
   for (std::size_t f = 0; f < columns.size(); ++f) {
-    importances[columns[f]] += (trees * gains[f]) + ((1 - trees) * spreads[f]);
+    importances[columns[f]] += (of_trees * gains[f]) + ((1 - of_trees) * spreads[f]);
   }
   return importances;
 }

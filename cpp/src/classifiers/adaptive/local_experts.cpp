@@ -50,17 +50,17 @@ double reach_of(std::span<const Neighbor> near, const CountedRows& rows, std::si
 
 }  // namespace
 
-void LocalExperts::search(const Sources& sources, Queries queries, bool are_stored) {
-  const std::size_t classes = sources.rows.stored.targets.classes;
-  const std::size_t wanted = sources.experts.class_rows;
+void LocalExperts::search(const Inputs& inputs, Queries queries, bool are_stored) {
+  const std::size_t classes = inputs.rows.stored.targets.classes;
+  const std::size_t wanted = inputs.experts.class_rows;
   slots_ = wanted + 1;
   found_.reshape(queries.size(), classes * slots_);
   counts_.resize(classes);
-  by_feature_.reset(sources.rows.stored.points.width, kRidgeSize, 0);
+  by_feature_.reset(inputs.rows.stored.points.width, kRidgeSize, 0);
   for (std::size_t label = 0; label < classes; ++label) {
-    const Index& tree = sources.trees[label];
-    tree.search(queries, are_stored ? slots_ : wanted, of_class_);
-    counts_[label] = {of_class_.width, std::clamp<std::size_t>(tree.size() - 1, 1, wanted)};
+    const Index& index = inputs.indexes[label];
+    index.search(queries, are_stored ? slots_ : wanted, of_class_);
+    counts_[label] = {of_class_.width, std::clamp<std::size_t>(index.size() - 1, 1, wanted)};
     for (std::size_t query = 0; query < queries.size(); ++query) {
       Neighbor* first = found_[query] + (label * slots_);
       Neighbor* last = std::copy_n(of_class_[query], of_class_.width, first);
@@ -69,15 +69,15 @@ void LocalExperts::search(const Sources& sources, Queries queries, bool are_stor
   }
 }
 
-double LocalExperts::measure(const Sources& sources, std::size_t query, const double* point,
+double LocalExperts::measure(const Inputs& inputs, std::size_t query, const double* point,
                              double* scores) {
-  const Experts& experts = sources.experts;
+  const Experts& experts = inputs.experts;
   nearest_.clear();
   double reach = kInfinity;
   for (std::size_t label = 0; label < counts_.size(); ++label) {
     const std::span<const Neighbor> near = found(query, label).first(counts_[label].used);
-    reach = std::min(reach, reach_of(near, sources.rows, experts.reach_rows));
-    measure_centroids(sources, near, point, scores + (label * experts.size()));
+    reach = std::min(reach, reach_of(near, inputs.rows, experts.reach_rows));
+    measure_centroids(inputs, near, point, scores + (label * experts.size()));
     nearest_.insert(nearest_.end(), near.begin(), near.end());
   }
   const Expert* solved = nullptr;
@@ -85,53 +85,52 @@ double LocalExperts::measure(const Sources& sources, std::size_t query, const do
     const Expert& expert = experts.list[at];
     if (!expert.is_local() || expert.kind == ExpertKind::centroid) continue;
     if (solved == nullptr || solved->kind != expert.kind || solved->ridge != expert.ridge) {
-      weigh_rows(sources, *(solved = &expert), point);
+      weigh_rows(inputs, *(solved = &expert), point);
     }
-    if (sources.values.empty()) {
-      add_votes(sources, at, scores);
+    if (inputs.values.empty()) {
+      add_votes(inputs, at, scores);
     } else {
-      scores[at] =
-          expert.gain * fitted(sources, expert.corrects ? sources.residuals : sources.values);
+      scores[at] = expert.gain * fitted(inputs, expert.corrects ? inputs.residuals : inputs.values);
     }
   }
   return reach;
 }
 
-Scatter LocalExperts::scatter(const Sources& sources, std::size_t query) const {
+Scatter LocalExperts::scatter(const Inputs& inputs, std::size_t query) const {
   const std::span<const Neighbor> near = found(query, 0).first(counts_[0].used);
   double mass = 0;
   double mean = 0;
   for (const Neighbor& neighbor : near) {
-    mass += sources.rows.mass(neighbor.row);
-    mean += sources.rows.mass(neighbor.row) * sources.values[neighbor.row];
+    mass += inputs.rows.mass(neighbor.row);
+    mean += inputs.rows.mass(neighbor.row) * inputs.values[neighbor.row];
   }
   Scatter scatter{};
   for (const Neighbor& neighbor : near) {
-    const double share = sources.rows.mass(neighbor.row) / mass;
-    scatter[0] += share * std::abs(sources.values[neighbor.row] - (mean / mass));
-    scatter[1] += share * std::abs(sources.residuals[neighbor.row]);
+    const double share = inputs.rows.mass(neighbor.row) / mass;
+    scatter[0] += share * std::abs(inputs.values[neighbor.row] - (mean / mass));
+    scatter[1] += share * std::abs(inputs.residuals[neighbor.row]);
   }
   return scatter;
 }
 
-void LocalExperts::add_votes(const Sources& sources, std::size_t expert, double* scores) const {
-  const Experts& experts = sources.experts;
-  for (std::size_t i = 0; i < shared_; ++i) {
-    const ClassIndex label = sources.rows.stored.targets[nearest_[i].row];
+void LocalExperts::add_votes(const Inputs& inputs, std::size_t expert, double* scores) const {
+  const Experts& experts = inputs.experts;
+  for (std::size_t i = 0; i < fit_rows_; ++i) {
+    const ClassIndex label = inputs.rows.stored.targets[nearest_[i].row];
     scores[(label * experts.size()) + expert] += experts.list[expert].gain * shares_[i];
   }
 }
 
 // What the shares leave over goes to the rows' mean.
-double LocalExperts::fitted(const Sources& sources, std::span<const double> values) const {
+double LocalExperts::fitted(const Inputs& inputs, std::span<const double> values) const {
   double mass = 0;
   double sum = 0;
   double rest = 1;
   double fit = 0;
-  for (std::size_t i = 0; i < shared_; ++i) {
+  for (std::size_t i = 0; i < fit_rows_; ++i) {
     const std::int32_t row = nearest_[i].row;
-    mass += sources.rows.mass(row);
-    sum += sources.rows.mass(row) * values[row];
+    mass += inputs.rows.mass(row);
+    sum += inputs.rows.mass(row) * values[row];
     rest -= shares_[i];
     fit += shares_[i] * values[row];
   }
@@ -139,22 +138,22 @@ double LocalExperts::fitted(const Sources& sources, std::span<const double> valu
 }
 
 // Writes one class's distances, and zero for the other local experts.
-void LocalExperts::measure_centroids(const Sources& sources, std::span<const Neighbor> near,
+void LocalExperts::measure_centroids(const Inputs& inputs, std::span<const Neighbor> near,
                                      const double* point, double* scores) {
-  const Matrix& points = sources.rows.stored.points;
+  const Matrix& points = inputs.rows.stored.points;
   const std::size_t width = points.width;
   sum_.resize(width);
   double* __restrict sum = sum_.data();
   std::fill_n(sum, width, 0.0);
   double mass = 0;
   std::size_t taken = 0;
-  for (const Expert& expert : sources.experts.list) {
+  for (const Expert& expert : inputs.experts.list) {
     double& score = *scores++;
     if (expert.is_local()) score = 0;
     if (expert.kind != ExpertKind::centroid) continue;
     for (; taken < near.size() && mass < static_cast<double>(expert.rows); ++taken) {
       const double* row = points[near[taken].row];
-      const double share = sources.rows.mass(near[taken].row);
+      const double share = inputs.rows.mass(near[taken].row);
       for (std::size_t f = 0; f < width; ++f) sum[f] += share * (row[f] - point[f]);
       mass += share;
     }
@@ -164,12 +163,12 @@ void LocalExperts::measure_centroids(const Sources& sources, std::span<const Nei
 
 // Kernel ridge regression on the nearest rows. The kernel is Laplace's, as wide as their mean
 // distance from the query, or for a smooth expert a wider Gaussian.
-void LocalExperts::weigh_rows(const Sources& sources, const Expert& expert, const double* point) {
+void LocalExperts::weigh_rows(const Inputs& inputs, const Expert& expert, const double* point) {
   constexpr double kSmoothWidth = 4;
   const bool is_smooth = expert.kind == ExpertKind::smooth;
-  const Matrix& points = sources.rows.stored.points;
+  const Matrix& points = inputs.rows.stored.points;
   const Kernels& simd = kernels();
-  const std::size_t size = shared_ = std::min(nearest_.size(), expert.rows);
+  const std::size_t size = fit_rows_ = std::min(nearest_.size(), expert.rows);
   const auto distances = is_smooth ? simd.squared_distances : simd.manhattan;
   if (nearest_.size() == size + 1) {
     std::iter_swap(std::max_element(nearest_.begin(), nearest_.end()), nearest_.end() - 1);
@@ -192,11 +191,12 @@ void LocalExperts::weigh_rows(const Sources& sources, const Expert& expert, cons
     total += gram[j][size];
   }
   const double mean = total / static_cast<double>(size);
+  // The small terms keep the rate finite where all rows equal the query.
   const double rate = 1 / (is_smooth ? (kSmoothWidth * mean) + 1e-6 : mean + 1e-3);
   for (std::size_t j = 0; j < size; ++j) {
     const std::size_t first = j / kPadding * kPadding;
     simd.decay(&gram[j][first], width - first, rate);
-    gram[j][j] = 1 + (expert.ridge / sources.rows.mass(nearest_[j].row));
+    gram[j][j] = 1 + (expert.ridge / inputs.rows.mass(nearest_[j].row));
   }
   solve_symmetric(gram, size, shares_.data());
 }

@@ -11,8 +11,8 @@ namespace {
 using Eigen::ArrayXf;
 using Eigen::Index;
 
-// Adam, with a step that shrinks to nothing. Returns the logarithms of the squared weights.
-ArrayXf climb(const MetricCases& cases, const Run& run) {
+// Its step shrinks to nothing. Returns the logarithms of the squared weights.
+ArrayXf ascend_with_adam(const MetricCases& cases, const Run& run) {
   constexpr float kMeanMemory = 0.8F;
   constexpr float kSquareMemory = 0.95F;
   const Index count = cases.rows.rows();
@@ -24,9 +24,10 @@ ArrayXf climb(const MetricCases& cases, const Run& run) {
   // The rows of a group are less evidence than as many others.
   Lookup<std::int32_t> units;
   for (const int unit : cases.units) units.add(unit);
-  const auto anchors =
-      static_cast<float>(std::min<Index>({count, steps * MetricObjective::kAnchors,
-                                          std::max<Index>(std::ssize(units.keys()), count / 20)}));
+  constexpr Index kMostRowsOfAUnit = 20;
+  const auto anchors = static_cast<float>(
+      std::min<Index>({count, steps * MetricObjective::kAnchors,
+                       std::max<Index>(std::ssize(units.keys()), count / kMostRowsOfAUnit)}));
   Job job(run, "learning the metric", steps);
 
   ArrayXf logs = ArrayXf::Constant(width, std::log(4 / static_cast<float>(width)));
@@ -35,6 +36,7 @@ ArrayXf climb(const MetricCases& cases, const Run& run) {
   for (Index step = 0; step < steps; ++step) {
     job.report(step);
     const ArrayXf weights = logs.exp();
+    // The first term draws the weights toward each other.
     const ArrayXf slope = (logs - logs.mean()) / anchors - objective.gain(weights, step) * weights;
     mean = kMeanMemory * mean + (1 - kMeanMemory) * slope;
     square = kSquareMemory * square + (1 - kSquareMemory) * slope.square();
@@ -46,14 +48,14 @@ ArrayXf climb(const MetricCases& cases, const Run& run) {
   return logs;
 }
 
-// Rows are drawn by weight. A point with several classes would be its own nearest enemy, so only
+// Rows are drawn by weight. A point with several classes would be its own nearest rival, so only
 // its first, which is its commonest, takes part.
-std::vector<std::int32_t> drawn_from(std::span<const std::int32_t> rows, const Lessons& lessons) {
+std::vector<std::int32_t> drawn_from(std::span<const std::int32_t> rows, const FitData& data) {
   std::vector<std::int32_t> drawn;
   double credit = 0.5;
   for (const std::int32_t row : rows) {
-    if (row > 0 && lessons.point_of_row[row] == lessons.point_of_row[row - 1]) continue;
-    credit += std::min(2 * lessons.weights[row], 1.0);
+    if (row > 0 && data.point_of_row[row] == data.point_of_row[row - 1]) continue;
+    credit += std::min(2 * data.weights[row], 1.0);
     if (credit < 1) continue;
     credit -= 1;
     drawn.push_back(row);
@@ -68,9 +70,9 @@ std::size_t rows_for_metric(std::size_t width) {
   return std::clamp<std::size_t>(kMostCells / width, 1000, 16'000);
 }
 
-void learn_metric(RankSpace& space, const Lessons& lessons, std::span<const std::int32_t> rows,
+void learn_metric(RankSpace& space, const FitData& data, std::span<const std::int32_t> rows,
                   const Run& run) {
-  const std::vector<std::int32_t> drawn = drawn_from(rows, lessons);
+  const std::vector<std::int32_t> drawn = drawn_from(rows, data);
   std::vector<std::int32_t> varying = row_numbers(space.weights.size());
   std::erase_if(varying, [&](std::int32_t f) { return space.weights[f] == 0; });
   if (drawn.size() < 2 || varying.empty()) return;
@@ -78,11 +80,11 @@ void learn_metric(RankSpace& space, const Lessons& lessons, std::span<const std:
   const Index count = std::ssize(drawn);
   MetricCases cases{Eigen::MatrixXf(count, std::ssize(varying)), ArrayXf(count),
                     Eigen::ArrayXi(count)};
-  const std::size_t width = lessons.points.width;
+  const std::size_t width = data.points.width;
   const auto read = [&](std::size_t begin, std::size_t end) {
     Matrix points(end - begin, width);
     Matrix ranks(end - begin, width);
-    gather_rows(lessons.points, std::span(drawn).subspan(begin, end - begin), points[0]);
+    gather_rows(data.points, std::span(drawn).subspan(begin, end - begin), points[0]);
     space.place(points[0], points.count, {ranks[0], points[0], points[0]});
     for (auto i = static_cast<Index>(begin); std::cmp_less(i, end); ++i) {
       const std::int32_t row = drawn[i];
@@ -90,12 +92,12 @@ void learn_metric(RankSpace& space, const Lessons& lessons, std::span<const std:
         cases.rows(i, f) = static_cast<float>(points[i - begin][varying[f]]);
       }
       cases.targets[i] =
-          static_cast<float>(lessons.values.empty() ? lessons.targets[row] : lessons.values[row]);
-      cases.units[i] = lessons.split.units[row];
+          static_cast<float>(data.values.empty() ? data.targets[row] : data.values[row]);
+      cases.units[i] = data.split.units[row];
     }
   };
   parallel_for(run, "ranking", drawn.size(), rows_per_step(width, 256), read);
-  const ArrayXf squares = climb(cases, run).exp();
+  const ArrayXf squares = ascend_with_adam(cases, run).exp();
   const ArrayXf factors = (squares / squares.mean()).sqrt();
   for (Index f = 0; f < factors.size(); ++f) space.weights[varying[f]] *= factors[f];
 }

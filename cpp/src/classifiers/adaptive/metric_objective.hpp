@@ -9,7 +9,7 @@ namespace lpdcs {
 struct MetricCases {
   Eigen::MatrixXf rows;
   Eigen::ArrayXf targets;
-  Eigen::ArrayXi units;
+  Eigen::ArrayXi units;  // As in Split.
 };
 
 // Each anchor picks a row of another unit with odds exp(-distance), and should pick its own class,
@@ -19,7 +19,7 @@ class MetricObjective {
   using Index = Eigen::Index;
 
   static constexpr Index kAnchors = 32;
-  // Keeps a row with no friend nearby from dominating the gradient.
+  // Keeps a row with none of its class nearby from dominating the gradient.
   static constexpr float kHopeless = 0.01F;
 
   MetricObjective(const MetricCases& cases, Index window)

@@ -9,8 +9,8 @@
 
 namespace lpdcs {
 
-// How much a query's neighbors differ: their values from each other, and from what the
-// trend and the trees say.
+// How much a query's neighbors' values differ: from each other, and from what the trend and the
+// trees say.
 using Scatter = std::array<double, 2>;
 
 // All but the first three are in standardized units.

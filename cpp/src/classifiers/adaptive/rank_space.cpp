@@ -29,8 +29,8 @@ double interpolate(const std::vector<double>& knots, const std::vector<double>& 
 // Each step of a binary search waits for the last, so several rows search side by side.
 // std::upper_bound would also mispredict half of its branches.
 template <std::size_t kRows>
-void blend_rows(const RankSpace& space, const double* standardized, double* ranks,
-                double* blended) {
+void mix_with_ranks(const RankSpace& space, const double* standardized, double* ranks,
+                    double* unweighted) {
   constexpr double kToUnitVariance = 2 * std::numbers::sqrt3;
   const std::size_t width = space.weights.size();
   for (std::size_t f = 0; f < width; ++f) {
@@ -48,7 +48,7 @@ void blend_rows(const RankSpace& space, const double* standardized, double* rank
     for (std::size_t i = 0; i < kRows; ++i) {
       const double rank = interpolate(knots, space.ranks[f], lows[i], scores[i]);
       ranks[(i * width) + f] = rank;
-      blended[(i * width) + f] = (scores[i] + ((rank - 0.5) * kToUnitVariance)) / 2;
+      unweighted[(i * width) + f] = (scores[i] + ((rank - 0.5) * kToUnitVariance)) / 2;
     }
   }
 }
@@ -94,12 +94,13 @@ void RankSpace::place(const double* standardized, std::size_t count, const Place
   for (std::size_t row = 0; row < count;) {
     const std::size_t at = row * width;
     const bool are_enough = row + kTogether <= count;
-    (are_enough ? blend_rows<kTogether> : blend_rows<1>)(*this, standardized + at, out.ranks + at,
-                                                         out.blended + at);
+    (are_enough ? mix_with_ranks<kTogether>
+                : mix_with_ranks<1>)(*this, standardized + at, out.ranks + at, out.unweighted + at);
     row += are_enough ? kTogether : 1;
   }
   for (std::size_t at = 0; at < count * width; at += width) {
-    for (std::size_t f = 0; f < width; ++f) out.points[at + f] = out.blended[at + f] * weights[f];
+    for (std::size_t f = 0; f < width; ++f)
+      out.points[at + f] = out.unweighted[at + f] * weights[f];
   }
 }
 

@@ -20,7 +20,7 @@ struct RankSpace {
   // What rows become. The last two may be where the standardized rows are.
   struct Places {
     double* ranks;
-    double* blended;  // The features before their weights.
+    double* unweighted;  // The mean of z-score and rank.
     double* points;
   };
   void place(const double* standardized, std::size_t count, const Places& out) const;

@@ -21,9 +21,9 @@ void to_probabilities(std::span<const double> before, std::span<const double> af
                       std::span<Part> parts) {
   std::vector<double> rates(before.size());
   for (std::size_t label = 0; label < rates.size(); ++label) {
-    const double gap = std::abs(after[label] - before[label]);
-    rates[label] =
-        std::exp(std::max(after[label], before[label])) * (gap == 0 ? 1 : -std::expm1(-gap) / gap);
+    const double change = std::abs(after[label] - before[label]);
+    rates[label] = std::exp(std::max(after[label], before[label])) *
+                   (change == 0 ? 1 : -std::expm1(-change) / change);
   }
   const double total = std::accumulate(rates.begin(), rates.end(), 0.0);
   for (Part& part : parts) {
@@ -42,6 +42,7 @@ MemberReport opinion_of(std::vector<double> of_class, double share) {
   return {static_cast<ClassIndex>(vote), margin, share, false};
 }
 
+// A version 1 model stores none.
 std::vector<double> prior_of(const AdaptivePool::State& state) {
   if (!state.blend.prior.empty()) return state.blend.prior;
   const std::vector<std::size_t> sizes = state.rows.stored.targets.class_sizes();
@@ -52,8 +53,8 @@ std::vector<double> prior_of(const AdaptivePool::State& state) {
 
 }  // namespace
 
-void report_cases(const AdaptivePool::State& state, const LocalExperts& local, std::size_t query,
-                  Explanation& why) {
+void report_similar_rows(const AdaptivePool::State& state, const LocalExperts& local,
+                         std::size_t query, Explanation& why) {
   const CountedRows& rows = state.rows;
   const StoredRows& stored = rows.stored;
   why.route = Route::experts;
@@ -127,7 +128,8 @@ void report_change(const char* name, std::span<const double> answer, Explanation
     change.shares[output] -= why.prior[output];
     for (const Part& part : why.parts) change.shares[output] -= part.shares[output];
   }
-  if (!within_limits(change.shares, 1e-13)) why.parts.push_back(std::move(change));
+  constexpr double kRounding = 1e-13;
+  if (!within_limits(change.shares, kRounding)) why.parts.push_back(std::move(change));
 }
 
 void finish_report(const AdaptivePool::State& state, std::span<const double> last,

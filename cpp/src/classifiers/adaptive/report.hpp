@@ -5,8 +5,8 @@
 
 namespace lpdcs {
 
-void report_cases(const AdaptivePool::State& state, const LocalExperts& local, std::size_t query,
-                  Explanation& why);
+void report_similar_rows(const AdaptivePool::State& state, const LocalExperts& local,
+                         std::size_t query, Explanation& why);
 
 // The members, and the parts that lead from the prior to the experts' answer.
 void report_experts(const AdaptivePool::State& state, Effort effort, std::span<const double> scores,

@@ -16,7 +16,7 @@ struct Unit {
 
 struct Dealing {
   std::size_t folds;
-  std::size_t held_out;  // The first of them.
+  std::size_t held_out;  // How many of them, from the first, are ever held out.
 };
 
 // Fewer folds cost less, and more rows need them less. A few rows of a rare class need them most.
@@ -26,13 +26,18 @@ Dealing dealing_for(std::size_t units, const Targets& targets) {
   constexpr std::size_t kHeldOutOfAClass = 10;
   const std::size_t classes = targets.classes;
   const std::size_t parts = std::clamp<std::size_t>(units / kHeldOutUnits, 6, 40);
-  const bool shows_every_class =
-      std::ranges::min(targets.class_sizes()) >= kHeldOutOfAClass * parts;
-  if (units >= (shows_every_class ? 40'000 / std::clamp<std::size_t>(classes, 2, 4) : 100'000)) {
-    return {parts, 1};
-  }
-  const std::size_t folds = units >= 7000 ? 3 : units >= 3500 || classes != 2 ? 5 : 10;
-  return {std::min(folds, units), std::min(folds, units)};
+  const bool has_rare_class = std::ranges::min(targets.class_sizes()) < kHeldOutOfAClass * parts;
+  const std::size_t enough_for_one_part =
+      has_rare_class ? 100'000 : 40'000 / std::clamp<std::size_t>(classes, 2, 4);
+  if (units >= enough_for_one_part) return {parts, 1};
+
+  constexpr std::size_t kEnoughForThreeFolds = 7000;
+  constexpr std::size_t kEnoughForFiveFolds = 3500;
+  std::size_t folds = 10;
+  if (units >= kEnoughForFiveFolds || classes != 2) folds = 5;
+  if (units >= kEnoughForThreeFolds) folds = 3;
+  folds = std::min(folds, units);
+  return {folds, folds};
 }
 
 // Each unit goes to the fold that has least of its class, the largest units first.

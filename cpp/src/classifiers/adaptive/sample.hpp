@@ -10,7 +10,7 @@ namespace lpdcs {
 struct Split {
   std::vector<std::int32_t> units;
   std::vector<std::int8_t> folds;  // As in lpdcs::Folds. A class's only fold is never held out.
-  std::size_t count = 0;
+  std::size_t count = 0;           // Of the folds that are held out.
 
   Split(const DistinctSet& set, std::int64_t seed);
 

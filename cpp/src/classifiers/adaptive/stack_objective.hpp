@@ -37,11 +37,11 @@ class StackObjective {
     slope = penalty_ * (point - prior_);
     curvature = penalty_;
     double loss = penalty_at(point);
-    if (!rows_.values.empty()) return loss + add_errors(point);
+    if (!rows_.values.empty()) return loss + add_squared_error(point);
     const std::size_t step = std::max<std::size_t>(kCachedScores / rows_.scores.width, 32);
     for (std::size_t first = 0; first < rows_.scores.count; first += step) {
       job.checkpoint();
-      loss += add_rows(point, first, std::min(step, rows_.scores.count - first));
+      loss += add_log_loss(point, first, std::min(step, rows_.scores.count - first));
     }
     curvature.triangularView<Eigen::StrictlyUpper>() = curvature.transpose();
     return loss;
@@ -51,13 +51,15 @@ class StackObjective {
   MatrixXd curvature;
 
  private:
+  // The weights are drawn firmly toward each other, and weakly toward the usual one, as the
+  // offsets are toward zero.
   static constexpr double kUsualWeight = 0.3;
   static constexpr double kSpreadPenalty = 5;
   static constexpr double kWeakPenalty = 0.3;
   static constexpr double kLeastVariance = 1e-8;
 
   // Normal errors, whose variance is the one found.
-  double add_errors(const VectorXd& point) {
+  double add_squared_error(const VectorXd& point) {
     const Eigen::Index count = std::ssize(rows_.values);
     const VectorXd roots = Eigen::Map<const VectorXd>(rows_.weights.data(), count).cwiseSqrt();
     if (design_.size() == 0) {
@@ -75,9 +77,9 @@ class StackObjective {
     return roots.squaredNorm() * std::log(variance) / 2;
   }
 
-  // Log loss. Adds to the lower triangle only.
-  double add_rows(const VectorXd& point, std::size_t first, std::size_t count) {
-    gaps_.resize(experts_, classes_ * static_cast<Eigen::Index>(count));
+  // Adds to the lower triangle only.
+  double add_log_loss(const VectorXd& point, std::size_t first, std::size_t count) {
+    deviations_.resize(experts_, classes_ * static_cast<Eigen::Index>(count));
     shares_.resize(classes_, static_cast<Eigen::Index>(count));
     mean_.resize(experts_);
     double loss = 0;
@@ -94,15 +96,17 @@ class StackObjective {
       slope[experts_ + label] -= weight;
       for (Eigen::Index other = 0; other < classes_; ++other) {
         const double mass = weight * share[other];
-        auto gap = gaps_.col((i * classes_) + other);
-        gap = std::sqrt(mass) * (scores.col(other) - mean_);
-        curvature.row(experts_ + other).head(experts_) += std::sqrt(mass) * gap;
+        auto deviation = deviations_.col((i * classes_) + other);
+        deviation = std::sqrt(mass) * (scores.col(other) - mean_);
+        curvature.row(experts_ + other).head(experts_) += std::sqrt(mass) * deviation;
         curvature(experts_ + other, experts_ + other) += mass;
         slope[experts_ + other] += mass;
       }
       share *= std::sqrt(weight);
     }
-    curvature.topLeftCorner(experts_, experts_).selfadjointView<Eigen::Lower>().rankUpdate(gaps_);
+    curvature.topLeftCorner(experts_, experts_)
+        .selfadjointView<Eigen::Lower>()
+        .rankUpdate(deviations_);
     curvature.bottomRightCorner(classes_, classes_)
         .selfadjointView<Eigen::Lower>()
         .rankUpdate(shares_, -1);
@@ -114,7 +118,7 @@ class StackObjective {
   Eigen::Index classes_;
   VectorXd prior_;
   MatrixXd penalty_;
-  MatrixXd gaps_;
+  MatrixXd deviations_;
   MatrixXd shares_;
   VectorXd mean_;
   MatrixXd design_;

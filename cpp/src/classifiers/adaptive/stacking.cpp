@@ -1,7 +1,7 @@
 #include "classifiers/adaptive/stacking.hpp"
 
+#include "classifiers/adaptive/experts.hpp"
 #include "classifiers/adaptive/stack_objective.hpp"
-#include "core/numeric.hpp"
 #include "core/parallel.hpp"
 
 namespace lpdcs {
@@ -13,9 +13,11 @@ using Eigen::VectorXd;
 // The Newton step that keeps the first `bounded` coordinates non-negative, by coordinate descent.
 VectorXd bounded_step(const VectorXd& point, VectorXd slope, const MatrixXd& curvature,
                       Eigen::Index bounded) {
+  constexpr int kMostSweeps = 1000;
+  constexpr double kSettled = 1e-5;
   VectorXd step = VectorXd::Zero(point.size());
   double largest = kInfinity;
-  for (int sweep = 0; sweep < 1000 && largest > 1e-5; ++sweep) {
+  for (int sweep = 0; sweep < kMostSweeps && largest > kSettled; ++sweep) {
     largest = 0;
     for (Eigen::Index i = 0; i < point.size(); ++i) {
       double change = -slope[i] / curvature(i, i);
@@ -43,7 +45,8 @@ HeldOutScores part_of(const HeldOutScores& all, std::span<const std::int32_t> ex
 // Newton's method. Returns the loss at the `point` that it ends at.
 double minimize(StackObjective& objective, VectorXd& point, Eigen::Index bounded, const Run& run) {
   constexpr int kRounds = 20;
-  constexpr double kNegligible = 0.05;
+  constexpr int kMostHalvings = 20;
+  constexpr double kNegligible = 0.05;  // In nats, over all rows.
   Job job(run, "weighing the experts", kRounds);
   double loss = objective.at(point, job);
   for (int round = 0; round < kRounds; ++round) {
@@ -55,7 +58,7 @@ double minimize(StackObjective& objective, VectorXd& point, Eigen::Index bounded
       break;
     }
     const double before = loss;
-    for (int halving = 0; halving < 20 && loss >= before; ++halving, step /= 2) {
+    for (int halving = 0; halving < kMostHalvings && loss >= before; ++halving, step /= 2) {
       job.report(round);
       const double tried = objective.at(point + step, job);
       if (tried >= before) continue;
@@ -71,9 +74,7 @@ double minimize(StackObjective& objective, VectorXd& point, Eigen::Index bounded
 }  // namespace
 
 void Stack::sum(const double* scores, std::span<double> out) const {
-  for (std::size_t output = 0; output < out.size(); ++output, scores += weights.size()) {
-    out[output] = dot(scores, weights.data(), weights.size()) + offsets[output];
-  }
+  sum_scores(scores, weights, offsets, out);
 }
 
 Stack learn_stack(const HeldOutScores& held_out, std::span<const std::int32_t> experts,

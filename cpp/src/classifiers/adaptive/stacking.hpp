@@ -20,7 +20,8 @@ struct HeldOutScores {
   std::size_t outputs() const { return scores.width / experts; }
 };
 
-// A weight for each expert, and an offset for each output.
+// A weight for each expert, and an offset for each output. A fit tries many, and its Blend keeps
+// two.
 struct Stack {
   std::vector<double> weights;
   std::vector<double> offsets;
@@ -30,8 +31,7 @@ struct Stack {
   void sum(const double* scores, std::span<double> out) const;
 };
 
-// Minimizes the penalized loss with some of the experts, from a `start` if
-// there is one.
+// Minimizes the penalized loss with some of the experts, from a `start` if there is one.
 Stack learn_stack(const HeldOutScores& held_out, std::span<const std::int32_t> experts,
                   const Stack* start, const Run& run);
 

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "classifiers/adaptive/calibration.hpp"
-#include "classifiers/adaptive/counts.hpp"
+#include "classifiers/adaptive/equal_rows.hpp"
 #include "classifiers/adaptive/importances.hpp"
 #include "classifiers/adaptive/metric.hpp"
-#include "classifiers/adaptive/thrift.hpp"
+#include "classifiers/adaptive/search_plan.hpp"
 #include "classifiers/adaptive/trend_fit.hpp"
 #include "core/numeric.hpp"
 
@@ -16,7 +16,7 @@ namespace {
 
 // A search among this few rows is too cheap to be worth avoiding, or the rows to be worth dropping.
 constexpr std::size_t kFewRows = 2000;
-constexpr std::size_t kMostScores = 16'000;
+constexpr std::size_t kMostScores = 16'000;  // Judged rows times classes.
 
 // Zero for a constant feature. Without scaling, the others keep their relative sizes.
 std::vector<double> starting_weights(const Matrix& points, const Scaler& scaler, bool scale,
@@ -40,23 +40,22 @@ class Trainer {
   Trainer(DistinctSet& set, const AdaptiveOptions& options, const Run& run)
       : set_(set), options_(options), run_(run), split_(set, options.seed) {
     state_->rows = count_rows(set, weights_);
-    lessons_.weights = weights_;
+    data_.weights = weights_;
     state_->experts = Experts::for_classes(options.experts);
     // Each judged row costs a search of every class.
-    const std::size_t most =
-        std::clamp(kMostScores / lessons_.outputs(), kFewRows, kMostScores / 2);
+    const std::size_t most = std::clamp(kMostScores / data_.outputs(), kFewRows, kMostScores / 2);
     judged_ = sample_of(split_.held_out(), most);
   }
 
-  void predict_quantity(const StandardTargets& targets, std::span<const double> weights) {
-    copied_ = {targets.values, {weights}, set_.place_of_row};
+  void set_quantity(const StandardTargets& targets, std::span<const double> weights) {
+    given_ = {targets.values, {weights}, set_.place_of_row};
     quantity_ = &state_->quantity.emplace(
-        Quantity{targets.center, targets.unit, {}, mean_values(copied_, stored_.size())});
+        Quantity{targets.center, targets.unit, {}, mean_values(given_, stored_.size())});
     quantity_->targets.reserve(stored_.size());
     for (const std::int32_t row : stored_.row_numbers) {
       quantity_->targets.push_back(targets.given[row]);
     }
-    lessons_.values = quantity_->values;
+    data_.values = quantity_->values;
     state_->experts = Experts::for_quantity(options_.experts);
   }
 
@@ -80,51 +79,50 @@ class Trainer {
           {.kind = ExpertKind::boosted, .corrects = quantity_ != nullptr, .gain = global_gain()});
     }
     experts.check();
-    Audition audition(lessons_, judged_, experts, run_);
-    if (pool_ != nullptr) audition.hear_members(*pool_, stored_, set_.place_of_row, quantity_);
+    CrossValidation validation(data_, judged_, experts, run_);
+    if (pool_ != nullptr) validation.score_members(*pool_, stored_, set_.place_of_row, quantity_);
     learn_space();
-    audition.hear_trend(learn_trend(), state_->trend, state_->space);
+    validation.score_trend(learn_trend(), state_->trend, state_->space);
     // For a quantity, the trees correct the trend, and local experts correct both. Trees for
     // classes cost more, so they come last, when it is known what they have to beat.
     if (quantity_ != nullptr) {
-      boost(stored_.points, kInfinity, audition);
-      quantity_->residuals = audition.mean_residuals();
+      boost(stored_.points, kInfinity, validation);
+      quantity_->residuals = validation.mean_residuals();
     }
     const Matrix standardized = stored_.points;
-    if (stored_.size() > kFewRows && options_.learn_metric) temper_metric(standardized, audition);
+    if (stored_.size() > kFewRows && options_.learn_metric) temper_metric(standardized, validation);
     move_into_space(standardized);
-    std::optional<ClassIndexes> trees(std::in_place, stored_.points, stored_.targets, run_);
-    audition.hear_local_experts(state_->rows, *trees, state_->blend);
-    Stack stack = learn_stack(audition.scores, candidates(), nullptr, run_);
-    if (quantity_ == nullptr && boost(standardized, stack.mean_loss, audition)) {
-      stack = learn_stack(audition.scores, candidates(), &stack, run_);
+    std::optional<ClassIndexes> indexes(std::in_place, stored_.points, stored_.targets, run_);
+    validation.score_local_experts(state_->rows, *indexes, state_->blend);
+    Stack stack = learn_stack(validation.scores, candidates(), nullptr, run_);
+    if (quantity_ == nullptr && boost(standardized, stack.mean_loss, validation)) {
+      stack = learn_stack(validation.scores, candidates(), &stack, run_);
     }
 
-    learn_blend(audition, std::move(stack));
-    if (quantity_ != nullptr) calibrate(*state_, *quantity_, audition, judged_, copied_, run_);
-    state_->blend.usual_scores = usual_scores(audition.scores);
+    learn_blend(validation, std::move(stack));
+    if (quantity_ != nullptr) calibrate(*state_, *quantity_, validation, judged_, given_, run_);
+    state_->blend.usual_scores = usual_scores(validation.scores);
     state_->importances =
-        column_importances(*state_, audition.scores, gains_, set_.input.space.encoding);
+        column_importances(*state_, validation.scores, split_gains_, set_.input.space.encoding);
     drop_idle_experts();
-    if (state_->blend.easy_doubt == 1 && quantity_ == nullptr) {
-      trees.reset();
-      std::vector<std::int32_t> kept = sample_of(row_numbers(stored_.size()), kFewRows);
-      std::ranges::sort(kept);
-      state_->rows.keep(kept);
+    if (state_->blend.never_searches() && quantity_ == nullptr) {
+      indexes.reset();
+      keep_rows_for_explanations();
     }
-    return std::make_shared<AdaptivePool>(options_, std::move(state_), std::move(trees));
+    return std::make_shared<AdaptivePool>(options_, std::move(state_), std::move(indexes));
   }
 
  private:
+  // The Expert::gain of trees and members.
   double global_gain() const { return quantity_ != nullptr ? 1.5 : 2; }
 
-  // The experts that have been heard.
+  // The experts that have held-out scores.
   std::vector<std::int32_t> candidates() const {
-    std::vector<std::int32_t> heard = row_numbers(state_->experts.size());
-    std::erase_if(heard, [&](std::int32_t at) {
+    std::vector<std::int32_t> scored = row_numbers(state_->experts.size());
+    std::erase_if(scored, [&](std::int32_t at) {
       return state_->boosted.empty() && state_->experts.list[at].kind == ExpertKind::boosted;
     });
-    return heard;
+    return scored;
   }
 
   std::vector<std::int32_t> sample_of(std::vector<std::int32_t> rows, std::size_t most) const {
@@ -139,14 +137,14 @@ class Trainer {
   }
 
   // Returns whether the host gave any trees.
-  bool boost(const Matrix& points, double loss, Audition& audition) {
+  bool boost(const Matrix& points, double loss, CrossValidation& validation) {
     if (!may_boost()) return false;
     const std::vector<ClassIndex>& labels = stored_.targets.of_row;
     const std::vector<double> targets = quantity_ != nullptr
-                                            ? audition.mean_residuals()
+                                            ? validation.mean_residuals()
                                             : std::vector<double>(labels.begin(), labels.end());
     Boosted boosted = run_.host->boost({{points.count, points.width, points[0]},
-                                        lessons_.outputs(),
+                                        data_.outputs(),
                                         targets.data(),
                                         weights_.data(),
                                         {split_.count, points.count, split_.folds.data()},
@@ -154,10 +152,10 @@ class Trainer {
     if (boosted.folds.empty()) return false;
     require(boosted.folds.size() == split_.count && within_limits(boosted.gains),
             "the host must boost one model for each fold, with finite gains");
-    audition.hear_trees(boosted.folds, points);
+    validation.score_trees(boosted.folds, points);
     spread_unseen_categories(boosted.folds, set_.input.space.encoding);
     state_->boosted.emplace_back(mean_of(std::move(boosted.folds)));
-    gains_ = std::move(boosted.gains);
+    split_gains_ = std::move(boosted.gains);
     return true;
   }
 
@@ -169,7 +167,7 @@ class Trainer {
     RankSpace& space = state_->space = RankSpace::from_sample(points, options_.ranks, run_);
     space.weights = first_weights_ =
         starting_weights(stored_.points, set_.input.space.scaler, options_.scale, run_);
-    if (options_.learn_metric) learn_metric(space, lessons_, sample, run_);
+    if (options_.learn_metric) learn_metric(space, data_, sample, run_);
   }
 
   // Returns its held-out scores.
@@ -179,19 +177,19 @@ class Trainer {
     for (const std::int32_t row : judged_) others[row] = -1;
     std::erase(others, -1);
     const std::size_t wanted =
-        std::max(rows_that_help(trend, lessons_.outputs()), judged_.size() + kFewRows);
+        std::max(rows_that_help(trend, data_.outputs()), judged_.size() + kFewRows);
     std::vector<std::int32_t> rows = sample_of(std::move(others), wanted - judged_.size());
     rows.insert(rows.begin(), judged_.begin(), judged_.end());
-    return fit_trend(trend, state_->space, lessons_, rows, judged_.size(), run_);
+    return fit_trend(trend, state_->space, data_, rows, judged_.size(), run_);
   }
 
   // The metric was learned among a sample, where neighbors are farther apart than among all rows.
   // Close up, other features may matter, so it is halved while held-out rows gain by that.
-  void temper_metric(const Matrix& standardized, const Audition& audition) {
+  void temper_metric(const Matrix& standardized, const CrossValidation& validation) {
     constexpr std::size_t kTrialScores = 3000;
-    constexpr double kLeastGain = 1;
-    Audition trial =
-        audition.shortened(std::clamp<std::size_t>(kTrialScores / lessons_.outputs(), 500, 1500));
+    constexpr double kLeastGain = 1;  // In nats, over all trial rows.
+    CrossValidation trial =
+        validation.shortened(std::clamp<std::size_t>(kTrialScores / data_.outputs(), 500, 1500));
     std::vector<double>& weights = state_->space.weights;
     const std::vector<double> learned = weights;
     std::vector<double> best;
@@ -201,8 +199,8 @@ class Trainer {
         weights[f] = std::pow(learned[f], power) * std::pow(first_weights_[f], 1 - power);
       }
       move_into_space(standardized);
-      trial.hear_local_experts(state_->rows, {stored_.points, stored_.targets, run_},
-                               state_->blend);
+      trial.score_local_experts(state_->rows, {stored_.points, stored_.targets, run_},
+                                state_->blend);
       const double loss = learn_stack(trial.scores, candidates(), nullptr, run_).loss;
       if (!best.empty() && loss > lowest - kLeastGain) break;
       lowest = loss;
@@ -221,16 +219,17 @@ class Trainer {
                  });
   }
 
-  void learn_blend(const Audition& audition, Stack stack) {
-    const HeldOutScores& held_out = audition.scores;
+  void learn_blend(const CrossValidation& validation, Stack stack) {
+    const HeldOutScores& held_out = validation.scores;
     Experts& experts = state_->experts;
-    Plan plan{std::move(stack)};
-    CountLesson counts;
+    SearchPlan plan{std::move(stack)};
+    CountFit counts;
     if (!state_->rows.counts.empty() && quantity_ == nullptr) {
-      counts = learn_from_counts(state_->rows, judged_, audition.stands_for, held_out, plan.full);
+      counts = learn_from_counts(state_->rows, judged_, validation.stands_for, held_out, plan.full);
     }
     if ((stored_.size() > kFewRows || !state_->boosted.empty()) && !judged_.empty()) {
-      plan = economize(std::move(plan.full), held_out, experts, candidates(), counts.gains, run_);
+      plan =
+          plan_searches(std::move(plan.full), held_out, experts, candidates(), counts.gains, run_);
     }
     for (std::size_t at = 0; at < experts.size(); ++at) {
       experts.list[at].weight = plan.full.weights[at];
@@ -242,10 +241,10 @@ class Trainer {
     // Only a search finds the rows that equal a query.
     blend.easy_doubt = quantity_ != nullptr && !state_->rows.counts.empty() ? 0 : plan.easy_doubt;
     blend.experts_rows = counts.experts_rows;
-    blend.prior.resize(lessons_.outputs());
+    blend.prior.resize(data_.outputs());
     const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
     for (std::size_t row = 0; row < stored_.size(); ++row) {
-      blend.prior[stored_.targets[row]] += weights_[row] * lessons_.value(row);
+      blend.prior[stored_.targets[row]] += weights_[row] * data_.value(row);
     }
     for (double& mean : blend.prior) mean /= total;
     weigh_classes(blend.prior);
@@ -258,6 +257,12 @@ class Trainer {
       const double factor = weight / (options_.balanced ? shares[label] : 1);
       state_->blend.class_factors.push_back(std::clamp(factor, 1 / kMaxMagnitude, kMaxMagnitude));
     }
+  }
+
+  void keep_rows_for_explanations() {
+    std::vector<std::int32_t> kept = sample_of(row_numbers(stored_.size()), kFewRows);
+    std::ranges::sort(kept);
+    state_->rows.keep(kept);
   }
 
   // Where none has any weight, one stays.
@@ -284,13 +289,12 @@ class Trainer {
   std::unique_ptr<AdaptivePool::State> state_ = std::make_unique<AdaptivePool::State>();
   StoredRows& stored_ = state_->rows.stored;
   std::vector<double> weights_;
-  Lessons lessons_{stored_.points, stored_.targets,     {}, {}, set_.points,
-                   split_,         !set_.groups.empty()};
+  FitData data_{stored_.points, stored_.targets, {}, {}, set_.points, split_, !set_.groups.empty()};
   std::vector<std::int32_t> judged_;   // The held-out rows that the blend is learned from.
   std::vector<double> first_weights_;  // Of each feature, before the metric was learned.
-  std::vector<double> gains_;          // Of each feature, in the boosted trees.
+  std::vector<double> split_gains_;    // Of each feature, in the boosted trees.
   Quantity* quantity_ = nullptr;
-  Copied copied_;
+  GivenRows given_;
   const PoolEngine* pool_ = nullptr;
 };
 
@@ -300,7 +304,7 @@ std::shared_ptr<AdaptivePool> train_adaptive(DistinctSet& set, const StandardTar
                                              const AdaptiveOptions& options,
                                              const AdaptiveExtras& extras, const Run& run) {
   Trainer trainer(set, options, run);
-  if (targets != nullptr) trainer.predict_quantity(*targets, extras.weights);
+  if (targets != nullptr) trainer.set_quantity(*targets, extras.weights);
   if (extras.pool) trainer.add_members(*extras.pool, extras.member_names);
   return std::move(trainer).train();
 }

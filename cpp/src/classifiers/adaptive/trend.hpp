@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -20,10 +21,14 @@ struct Trend {
   double limit = 0;  // On the size of a score, unless it is zero.
 
   std::size_t terms() const;
-  void expand(const double* blended, const double* ranks, double* terms) const;
+  void expand(const double* unweighted, const double* ranks, double* terms) const;
 
   // `scratch` has room for terms().
-  void score(const double* blended, const double* ranks, double* scratch, double* scores) const;
+  void score(const double* unweighted, const double* ranks, double* scratch, double* scores) const;
+
+  double limited(double score) const {
+    return limit > 0 ? std::clamp(score, -limit, limit) : score;
+  }
 
   void check(std::size_t width, std::size_t outputs) const;
 };

@@ -28,17 +28,17 @@ struct NormalEquations {
 // The rows of one point are one observation: their mean target, with their total weight.
 class Observations {
  public:
-  Observations(const Trend& trend, const RankSpace& space, const Lessons& lessons,
+  Observations(const Trend& trend, const RankSpace& space, const FitData& data,
                std::span<const std::int32_t> rows, const Run& run)
-      : trend_(trend), space_(space), lessons_(lessons), run_(run) {
+      : trend_(trend), space_(space), data_(data), run_(run) {
     for (const std::int32_t row : rows) {
-      if (points_.add(lessons.point_of_row[row]) == std::ssize(firsts_)) firsts_.push_back(row);
+      if (points_.add(data.point_of_row[row]) == std::ssize(firsts_)) firsts_.push_back(row);
     }
-    wanted_.setZero(std::ssize(firsts_), static_cast<Eigen::Index>(lessons.outputs()));
+    wanted_.setZero(std::ssize(firsts_), static_cast<Eigen::Index>(data.outputs()));
     roots_.setZero(wanted_.rows());
     for (const std::int32_t row : rows) {
-      wanted_(of(row), lessons.targets[row]) = lessons.weights[row] * lessons.value(row);
-      roots_[of(row)] += lessons.weights[row];
+      wanted_(of(row), data.targets[row]) = data.weights[row] * data.value(row);
+      roots_[of(row)] += data.weights[row];
     }
     roots_ = roots_.sqrt();
     wanted_.array().colwise() /= roots_;
@@ -47,8 +47,8 @@ class Observations {
   using Some = std::span<const std::int32_t>;
 
   std::size_t size() const { return firsts_.size(); }
-  std::int32_t of(std::int32_t row) const { return points_.find(lessons_.point_of_row[row]); }
-  std::int8_t fold(std::int32_t at) const { return lessons_.split.folds[firsts_[at]]; }
+  std::int32_t of(std::int32_t row) const { return points_.find(data_.point_of_row[row]); }
+  std::int8_t fold(std::int32_t at) const { return data_.split.folds[firsts_[at]]; }
 
   NormalEquations equations(Some some) const {
     const auto terms = static_cast<Eigen::Index>(trend_.terms());
@@ -78,21 +78,21 @@ class Observations {
  private:
   template <class Visit>
   void for_each_block(Some some, const Visit& visit) const {
-    const std::size_t width = lessons_.points.width;
+    const std::size_t width = data_.points.width;
     const std::size_t step = rows_per_step(width, 256);
-    Matrix blended(step, width);
+    Matrix unweighted(step, width);
     Matrix ranks(step, width);
     Matrix placed(step, width);
     MatrixXd design;
     in_steps(run_, "fitting the trend", some.size(), step, [&](std::size_t begin, std::size_t end) {
       const Some block = some.subspan(begin, end - begin);
       for (std::size_t i = 0; i < block.size(); ++i) {
-        std::copy_n(lessons_.points[firsts_[block[i]]], width, placed[i]);
+        std::copy_n(data_.points[firsts_[block[i]]], width, placed[i]);
       }
-      space_.place(placed[0], block.size(), {ranks[0], blended[0], placed[0]});
+      space_.place(placed[0], block.size(), {ranks[0], unweighted[0], placed[0]});
       design.resize(static_cast<Eigen::Index>(trend_.terms()), std::ssize(block));
       for (Eigen::Index i = 0; i < design.cols(); ++i) {
-        trend_.expand(blended[i], ranks[i], design.col(i).data());
+        trend_.expand(unweighted[i], ranks[i], design.col(i).data());
         design.col(i) *= roots_[block[i]];
       }
       visit(block, design);
@@ -101,7 +101,7 @@ class Observations {
 
   const Trend& trend_;
   const RankSpace& space_;
-  const Lessons& lessons_;
+  const FitData& data_;
   const Run& run_;
   Lookup<std::int32_t> points_;
   std::vector<std::int32_t> firsts_;
@@ -119,7 +119,7 @@ Trend shape_trend(const RankSpace& space) {
   const std::size_t ramped = std::min(kMostRamped, (kMostTerms - ranked.size()) / kRamps);
   Trend trend{.ramps = kRamps, .ramp_height = kRampHeight, .constant = kConstantTerm};
   for (const std::int32_t f : ranked) {
-    // Any function of two values is a line.
+    // Any function of two values is a line. Without ranks, two knots stand for a whole range.
     const bool bends = space.knots[f].size() > 2 || space.ranks[f][0] == 0;
     (bends && trend.features.size() < ramped ? trend.features : trend.plain_features).push_back(f);
   }
@@ -132,20 +132,20 @@ std::size_t rows_that_help(const Trend& trend, std::size_t outputs) {
   return std::min(kRowsPerTerm * trend.terms(), kMostTargets / outputs);
 }
 
-Matrix fit_trend(Trend& trend, const RankSpace& space, const Lessons& lessons,
+Matrix fit_trend(Trend& trend, const RankSpace& space, const FitData& data,
                  std::span<const std::int32_t> rows, std::size_t judged, const Run& run) {
-  const Observations observations(trend, space, lessons, rows, run);
+  const Observations observations(trend, space, data, rows, run);
   NormalEquations all = observations.equations(row_numbers(observations.size()));
   all.gram.diagonal().array() += kRidge;
   const Eigen::LLT<MatrixXd> factor(all.gram);
   const MatrixXd coefficients = factor.solve(all.moments);
-  trend.coefficients.reshape(trend.terms(), lessons.outputs());
+  trend.coefficients.reshape(trend.terms(), data.outputs());
   Eigen::Map<RowMajor>(trend.coefficients[0], coefficients.rows(), coefficients.cols()) =
       coefficients;
 
   // A far query's quantity stays near those that were seen.
   constexpr double kMostOverSeen = 1.5;
-  for (const double value : lessons.values) {
+  for (const double value : data.values) {
     trend.limit = std::max(trend.limit, kMostOverSeen * std::abs(value));
   }
 
@@ -154,8 +154,8 @@ Matrix fit_trend(Trend& trend, const RankSpace& space, const Lessons& lessons,
     count = std::max(count, observations.of(row) + 1);
   }
   RowMajor scores(count, coefficients.cols());
-  if (!lessons.has_groups) observations.score(row_numbers(count), coefficients, &factor, scores);
-  for (std::size_t fold = 0; fold < lessons.split.count && lessons.has_groups; ++fold) {
+  if (!data.has_groups) observations.score(row_numbers(count), coefficients, &factor, scores);
+  for (std::size_t fold = 0; fold < data.split.count && data.has_groups; ++fold) {
     std::vector<std::int32_t> held = row_numbers(observations.size());
     std::erase_if(held,
                   [&](std::int32_t at) { return std::cmp_not_equal(observations.fold(at), fold); });
@@ -164,13 +164,11 @@ Matrix fit_trend(Trend& trend, const RankSpace& space, const Lessons& lessons,
     const Eigen::LLT<MatrixXd> without(all.gram - own.gram);
     observations.score(held, without.solve(all.moments - own.moments), nullptr, scores);
   }
-  Matrix left_out(judged, lessons.outputs());
+  Matrix left_out(judged, data.outputs());
   for (std::size_t i = 0; i < judged; ++i) {
     std::copy_n(scores.row(observations.of(rows[i])).data(), left_out.width, left_out[i]);
   }
-  for (double& score : left_out.cells) {
-    if (trend.limit > 0) score = std::clamp(score, -trend.limit, trend.limit);
-  }
+  for (double& score : left_out.cells) score = trend.limited(score);
   return left_out;
 }
 

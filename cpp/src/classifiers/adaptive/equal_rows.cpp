@@ -1,11 +1,10 @@
-#include "classifiers/adaptive/counts.hpp"
+#include "classifiers/adaptive/equal_rows.hpp"
 
 #include <array>
 
 #include "core/numeric.hpp"
 
 namespace lpdcs {
-
 namespace {
 
 // Calls visit(row) for the stored rows that equal the query, and returns whether there are any.
@@ -39,7 +38,7 @@ void add_nearby_counts(const CountedRows& rows, const LocalExperts& local, std::
     const std::size_t other = near[0].squared_distance == nearest ? 1 : 0;
     if (other < near.size()) next = std::min(next, near[other].squared_distance);
   }
-  const double closeness = std::max(1 - (4 * nearest / next), 0.0);
+  const double closeness = std::max(1 - (4 * nearest / next), 0.0);  // Both are squared.
   for (std::size_t label = 0; label < votes.size(); ++label) {
     const auto [squared_distance, row] = local.found(query, label)[0];
     if (squared_distance == nearest && rows.counts[row] < rows.totals[row]) {
@@ -50,8 +49,8 @@ void add_nearby_counts(const CountedRows& rows, const LocalExperts& local, std::
 
 }  // namespace
 
-void add_counts(const CountedRows& rows, double experts_rows, const LocalExperts& local,
-                std::size_t query, const double* point, std::span<double> probabilities) {
+void mix_in_counts(const CountedRows& rows, double experts_rows, const LocalExperts& local,
+                   std::size_t query, const double* point, std::span<double> probabilities) {
   for (double& share : probabilities) share *= experts_rows;
   const auto add = [&](std::int32_t row) {
     probabilities[rows.stored.targets[row]] += rows.counts[row];
@@ -62,24 +61,25 @@ void add_counts(const CountedRows& rows, double experts_rows, const LocalExperts
   normalize(probabilities);
 }
 
-double with_equal_rows(const LocalExperts::Sources& sources, double experts_rows,
-                       const LocalExperts& local, std::size_t query, const double* point,
-                       double value) {
+double mix_in_mean(const LocalExperts::Inputs& inputs, double experts_rows,
+                   const LocalExperts& local, std::size_t query, const double* point,
+                   double value) {
   double count = experts_rows;
-  for_equal_rows(sources.rows, local, query, point, [&](std::int32_t row) {
-    count += sources.rows.counts[row];
-    value += (sources.values[row] - value) * sources.rows.counts[row] / count;
+  for_equal_rows(inputs.rows, local, query, point, [&](std::int32_t row) {
+    count += inputs.rows.counts[row];
+    value += (inputs.values[row] - value) * inputs.rows.counts[row] / count;
   });
   return value;
 }
 
-CountLesson learn_from_counts(const CountedRows& rows, std::span<const std::int32_t> judged,
-                              std::span<const double> stands_for, const HeldOutScores& held_out,
-                              const Stack& stack) {
+CountFit learn_from_counts(const CountedRows& rows, std::span<const std::int32_t> judged,
+                           std::span<const double> stands_for, const HeldOutScores& held_out,
+                           const Stack& stack) {
+  // The amounts tried are powers of two, on either side of the usual one.
   constexpr int kUsualPower = 1;
   constexpr int kPowers = 8;
   std::vector<double> chances(held_out.outputs());
-  CountLesson lesson{0, std::vector<double>(judged.size())};
+  CountFit fit{0, std::vector<double>(judged.size())};
   std::vector<double> said(judged.size());
   for (std::size_t i = 0; i < judged.size(); ++i) {
     stack.sum(held_out.scores[i], chances);
@@ -94,17 +94,17 @@ CountLesson learn_from_counts(const CountedRows& rows, std::span<const std::int3
     return std::log((amount + ((count - own) / said[i])) / (amount + total - own));
   };
   const auto amount = [](int at) { return std::ldexp(1.0, kUsualPower + at - kPowers); };
-  std::array<double, (2 * kPowers) + 1> evidence{};
-  for (int at = 0; at < std::ssize(evidence); ++at) {
+  std::array<double, (2 * kPowers) + 1> log_posterior{};
+  for (int at = 0; at < std::ssize(log_posterior); ++at) {
     // A few repeated rows should not decide it alone.
-    evidence[at] = -std::abs(at - kPowers);
+    log_posterior[at] = -std::abs(at - kPowers);
     for (std::size_t i = 0; i < judged.size(); ++i) {
-      evidence[at] += rows.counts[judged[i]] * stands_for[i] * gain(i, amount(at));
+      log_posterior[at] += rows.counts[judged[i]] * stands_for[i] * gain(i, amount(at));
     }
   }
-  lesson.experts_rows = amount(static_cast<int>(argmax(evidence.data(), evidence.size())));
-  for (std::size_t i = 0; i < judged.size(); ++i) lesson.gains[i] = gain(i, lesson.experts_rows);
-  return lesson;
+  fit.experts_rows = amount(static_cast<int>(argmax(log_posterior.data(), log_posterior.size())));
+  for (std::size_t i = 0; i < judged.size(); ++i) fit.gains[i] = gain(i, fit.experts_rows);
+  return fit;
 }
 
 }  // namespace lpdcs

@@ -5,7 +5,7 @@
 namespace lpdcs {
 
 // What the parts of an adaptive pool learn from. The lists have an entry for each stored row.
-struct Lessons {
+struct FitData {
   const Matrix& points;
   const Targets& targets;
   std::span<const double> values;  // The standardized quantity, or empty for classes.

@@ -1,4 +1,4 @@
-#include "classifiers/adaptive/thrift.hpp"
+#include "classifiers/adaptive/search_plan.hpp"
 
 #include "classifiers/adaptive/blend.hpp"
 #include "core/numeric.hpp"
@@ -9,20 +9,21 @@ namespace {
 
 // The share of the loss that each must save, if every query paid for it.
 constexpr double kSearchPrice = 0.025;
-constexpr double kRidgePrice = 0.006;
-constexpr double kGlobalPrice = 0.002;
-constexpr double kRowsPrice = 0.0005;
-constexpr double kAlwaysSearched = 0.02;
+constexpr double kLocalFitPrice = 0.006;
+constexpr double kGlobalExpertPrice = 0.002;
+constexpr double kStoredRowsPrice = 0.0005;
+
+constexpr double kAlwaysSearched = 0.02;  // A share of the queries.
 // Per row. Halving a loss that is far below this is worth nothing to anyone.
 constexpr double kSmallLoss = 0.01;
 // For a quantity, a nat per row is a share of the error. Less of that is to be had.
 constexpr double kQuantityLoss = 0.2;
 
-using Numbers = std::vector<std::int32_t>;
+using Positions = std::vector<std::int32_t>;
 
-class Thrift {
+class Planner {
  public:
-  Thrift(const HeldOutScores& held_out, const Experts& experts, double mean_loss, const Run& run)
+  Planner(const HeldOutScores& held_out, const Experts& experts, double mean_loss, const Run& run)
       : held_out_(held_out),
         experts_(experts),
         run_(run),
@@ -30,10 +31,10 @@ class Thrift {
 
   // Fits the `chosen` experts, and then does without each costly one if it can. This share of the
   // queries will pay for the local ones.
-  Stack leanest(Numbers chosen, const Stack& start, double searched) const {
+  Stack leanest(Positions chosen, const Stack& start, double searched) const {
     Stack best = learn_stack(held_out_, chosen, &start, run_);
     const double rows = std::accumulate(held_out_.weights.begin(), held_out_.weights.end(), 0.0);
-    for (const std::int32_t at : Numbers(chosen)) {
+    for (const std::int32_t at : Positions(chosen)) {
       const Expert& expert = experts_.list[at];
       // Beside a search, the global experts and the centroids cost nothing.
       const bool is_free = expert.is_local() ? expert.kind == ExpertKind::centroid : searched > 0;
@@ -41,10 +42,10 @@ class Thrift {
       if (is_free || weight == 0 || (searched == 0 && weight == std::ranges::max(best.weights))) {
         continue;
       }
-      Numbers others = chosen;
+      Positions others = chosen;
       std::erase(others, at);
       Stack without = learn_stack(held_out_, others, &best, run_);
-      const double price = expert.is_local() ? kRidgePrice * searched : kGlobalPrice;
+      const double price = expert.is_local() ? kLocalFitPrice * searched : kGlobalExpertPrice;
       if (without.loss - best.loss >= price * loss_per_row_ * rows) continue;
       best = std::move(without);
       chosen = std::move(others);
@@ -55,7 +56,7 @@ class Thrift {
   // Sets the doubt from which a search is worth its time, and returns the share of rows that have
   // it. A row's gain is the one to expect if the full answer is right, which is far steadier than
   // the one that it had.
-  double share_to_search(Plan& plan, std::span<const double> count_gains) const {
+  double share_to_search(SearchPlan& plan, std::span<const double> count_gains) const {
     const std::size_t count = held_out_.scores.count;
     std::vector<double> quick(held_out_.outputs());
     std::vector<double> full(quick.size());
@@ -73,7 +74,7 @@ class Thrift {
       }
       profits[row] = held_out_.weights[row] * (gain - (kSearchPrice * loss_per_row_));
     }
-    Numbers rows = row_numbers(count);
+    Positions rows = row_numbers(count);
     std::ranges::sort(rows, {}, [&](std::int32_t row) { return std::pair(-doubts[row], row); });
     std::size_t hard = 0;
     double best = 0;
@@ -88,7 +89,7 @@ class Thrift {
     // costs little, and the rare ones that need it may not be among those held out.
     const auto size = static_cast<double>(count);
     const auto least = static_cast<std::size_t>(kAlwaysSearched * size);
-    hard = best > kRowsPrice * loss_per_row_ * size ? std::max(hard, least) : 0;
+    hard = best > kStoredRowsPrice * loss_per_row_ * size ? std::max(hard, least) : 0;
     plan.easy_doubt = hard == 0 ? 1 : hard == count ? 0 : doubts[rows[hard]];
     return static_cast<double>(hard) / size;
   }
@@ -102,25 +103,26 @@ class Thrift {
 
 }  // namespace
 
-Plan economize(Stack full, const HeldOutScores& held_out, const Experts& experts,
-               const Numbers& candidates, std::span<const double> count_gains, const Run& run) {
-  Numbers global = candidates;
+SearchPlan plan_searches(Stack full, const HeldOutScores& held_out, const Experts& experts,
+                         const Positions& candidates, std::span<const double> count_gains,
+                         const Run& run) {
+  Positions global = candidates;
   std::erase_if(global, [&](std::int32_t at) { return experts.list[at].is_local(); });
-  Plan plan{std::move(full)};
+  SearchPlan plan{std::move(full)};
   if (global.empty()) return plan;
 
-  const Thrift thrift(held_out, experts, plan.full.mean_loss, run);
+  const Planner planner(held_out, experts, plan.full.mean_loss, run);
   if (!held_out.values.empty()) {
     // A number shows no doubt, so every query is searched or none is.
-    plan.full = thrift.leanest(candidates, plan.full, 1);
+    plan.full = planner.leanest(candidates, plan.full, 1);
     const auto searches = [&](std::int32_t at) {
       return experts.list[at].is_local() && plan.full.weights[at] != 0;
     };
-    return std::ranges::any_of(candidates, searches) ? plan : Plan{plan.full, plan.full, 1};
+    return std::ranges::any_of(candidates, searches) ? plan : SearchPlan{plan.full, plan.full, 1};
   }
-  plan.quick = thrift.leanest(global, plan.full, 0);
-  const double searched = thrift.share_to_search(plan, count_gains);
-  plan.full = searched == 0 ? plan.quick : thrift.leanest(candidates, plan.full, searched);
+  plan.quick = planner.leanest(global, plan.full, 0);
+  const double searched = planner.share_to_search(plan, count_gains);
+  plan.full = searched == 0 ? plan.quick : planner.leanest(candidates, plan.full, searched);
   if (plan.easy_doubt == 0) plan.quick = {};
   return plan;
 }
