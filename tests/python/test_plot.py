@@ -151,6 +151,24 @@ def test_a_decisions_bars_lead_to_the_answer(make_classifier):
         assert sum(bar.get_width() for bar in way) == pytest.approx(answer.get_width(), abs=1e-3)
 
 
+@pytest.mark.parametrize("wrap", [lambda model: model, prepared], ids=["alone", "in a pipeline"])
+def test_a_regressors_bars_lead_to_its_number(wrap):
+    table, labels = customers(200)
+    X, y = table[["age", "plan", "born"]].fillna({"plan": "basic"}), 2000 + (labels == "stays")
+    model = wrap(lpdcs.AdaptiveLocalPoolRegressor()).fit(X, y)
+    display = DecisionDisplay.from_estimator(model, X, y, X[7:8])
+    assert list(display.explanation.contributions) == list(X)
+    assert "%<" not in drawn_text(display)
+    for ax in display.axes_[1:]:
+        start, *steps, answer = ax.patches
+        assert answer.get_x() == model.predict(X[7:8])[0]
+        moved = sum(bar.get_width() for bar in steps)
+        assert start.get_x() + moved == pytest.approx(answer.get_x(), abs=0.01)
+        assert min(ax.get_xlim()) > 1990
+    with pytest.raises(ValueError, match="fitted to"):
+        DecisionDisplay.from_estimator(model, X, y + 0.5, X[7:8])
+
+
 @pytest.mark.parametrize("column", customers(9)[0].columns)
 def test_a_decision_is_drawn_on_any_kind_of_column(column):
     table, y = customers(150)

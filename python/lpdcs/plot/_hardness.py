@@ -41,9 +41,8 @@ class HardnessDisplay:
             raise TypeError("this needs a fitted LocalPoolClassifier; otherwise use from_data")
         features = Features.encoded_by(model, X)
         plane = Plane.through(features)
-        return cls(plane.project(features.rows), as_labels(y), model.hardness_, plane.names).plot(
-            ax
-        )
+        points = plane.project(features.rows)
+        return cls(points, as_labels(y), model.hardness_, plane.names).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on `ax`, or on a new figure."""

@@ -8,9 +8,11 @@ import numpy as np
 
 from .._classifier import Classifier
 from .._estimator import Estimator
-from .._selection.space import FrameLayout
+from .._pools.hosting import FrameLayout
 from .._tables import as_rows, column_names, is_frame, row_count
 from .._types import Floats
+
+OTHER_DATA = "X and y must be the data that the estimator was fitted to"
 
 
 def last_step(estimator: Any, *tables: Any) -> tuple[Any, ...]:

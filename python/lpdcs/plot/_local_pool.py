@@ -8,7 +8,7 @@ from .._local_pool import LocalPoolClassifier
 from .._tables import row_count
 from .._types import Array, Floats
 from ._canvas import LITERAL, QUERY, Plane, add_legend, class_style, pyplot
-from ._inputs import Features, last_step, one_row_like
+from ._inputs import OTHER_DATA, Features, last_step, one_row_like
 
 _COLUMNS = 4
 _MOST_PANELS = 16
@@ -44,7 +44,7 @@ class LocalPoolDisplay:
             raise TypeError(f"this needs a LocalPoolClassifier, not {type(model).__name__}")
         explanation = model.explain(query)[0]
         if not row_count(X) == len(y) == len(model.hardness_):
-            raise ValueError("X and y must be the data that the estimator was fitted to")
+            raise ValueError(OTHER_DATA)
         return cls(explanation, Features.encoded_by(model, X), y, model.encode(query)[0]).plot()
 
     def plot(self) -> Self:
