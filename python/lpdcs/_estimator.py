@@ -21,6 +21,11 @@ def check_names(found: list[Any], expected: list[Any], origin: str) -> None:
         )
 
 
+def require_instance(estimator: Any) -> None:
+    if isinstance(estimator, type):
+        raise TypeError(f"{estimator.__name__} is a class; pass an instance of it")
+
+
 def _are_text(names: list[Any]) -> bool:
     return all(isinstance(name, str) for name in names)
 

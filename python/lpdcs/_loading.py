@@ -31,30 +31,25 @@ def _estimator_for(model: _core.Model) -> Predictor:
     # A C++ program may have left notes of its own, or none.
     notes = json.loads(about["notes"]) if about["notes"].startswith(b'{"estimator"') else {}
     label_dtype = notes.get("label_dtype", "int64" if about["are_integers"] else "U")
-    classes, options = _classes(about["classes"], np.dtype(label_dtype)), about["parameters"]
+    classes = _classes(about["classes"], np.dtype(label_dtype))
 
-    ours = {cls.__name__: cls for cls in _subclasses(Predictor)}
-    by_method = {vars(cls).get("_method"): cls for cls in ours.values()}
-    options["random_state"] = options.get("seed")
-    if about["kind"] == "selection":
-        options = _selection_parameters(options)
-        cls = ours[notes["estimator"]] if notes else by_method[options["method"]]
-    else:
-        cls = by_method[about["kind"]]
-    if about["kind"] in ("adaptive", "regression"):
-        options["pool"] = []
-        weights = dict(zip(classes.tolist(), options["class_weight"].tolist(), strict=False))
-        options["class_weight"] = "balanced" if options["balanced"] else weights or None
-    noted = dict(notes.get("parameters", {}))
-    options |= beyond_the_engine(noted) | {k: noted[k] for k in {"n_jobs", "verbose"} & {*noted}}
-    estimator = cls()
-    estimator.set_params(**{k: options[k] for k in estimator.get_params() if k in options})
-
+    estimator = _class_for(about, notes)()
+    parameters = _parameters(about, notes, classes)
+    estimator.set_params(**{k: parameters[k] for k in estimator.get_params() if k in parameters})
     estimator._learn_columns(about["names"] or None, len(model.column_kinds()))
     if about["names"] and not notes.get("names_are_text", True):
         del estimator.feature_names_in_
     estimator._adopt(model, classes)
     return estimator
+
+
+def _class_for(about: dict[str, Any], notes: dict[str, Any]) -> type[Predictor]:
+    by_name = {cls.__name__: cls for cls in _subclasses(Predictor)}
+    by_method = {vars(cls).get("_method"): cls for cls in by_name.values()}
+    if about["kind"] != "selection":
+        return by_method[about["kind"]]
+    # Only the notes tell a FireDESClassifier from the method that it runs.
+    return by_name[notes["estimator"]] if notes else by_method[about["parameters"]["method"]]
 
 
 def _subclasses(base: type[Predictor]) -> Iterator[type[Predictor]]:
@@ -64,11 +59,30 @@ def _subclasses(base: type[Predictor]) -> Iterator[type[Predictor]]:
             yield from _subclasses(cls)
 
 
+def _parameters(about: dict[str, Any], notes: dict[str, Any], classes: Array) -> dict[str, Any]:
+    """The engine's options under Python's names, and what the notes add to them."""
+    parameters: dict[str, Any] = about["parameters"]
+    parameters["random_state"] = parameters.get("seed")
+    if about["kind"] == "selection":
+        parameters |= _selection_parameters(parameters)
+    elif about["kind"] in ("adaptive", "regression"):
+        parameters |= _adaptive_parameters(parameters, classes)
+    noted = dict(notes.get("parameters", {}))
+    of_the_run = {name: noted[name] for name in ("n_jobs", "verbose") if name in noted}
+    return parameters | beyond_the_engine(noted) | of_the_run
+
+
+def _adaptive_parameters(options: dict[str, Any], classes: Array) -> dict[str, Any]:
+    weights = dict(zip(classes.tolist(), options["class_weight"].tolist(), strict=False))
+    return {"pool": [], "class_weight": "balanced" if options["balanced"] else weights or None}
+
+
 def _selection_parameters(options: dict[str, Any]) -> dict[str, Any]:
     dsel_filter = None if options["dsel_filter"] == "none" else options["dsel_filter"]
-    if (options["filter_k"], options["filter_rule"]) != (3, "unanimous") and dsel_filter == "enn":
-        dsel_filter = ENNFilter(options["filter_k"], options["filter_rule"])
-    return options | {"dsel_filter": dsel_filter, "pct_classifiers": options["pct_accuracy"]}
+    enn = ENNFilter(options["filter_k"], options["filter_rule"])
+    if dsel_filter == "enn" and vars(enn) != vars(ENNFilter()):
+        dsel_filter = enn
+    return {"dsel_filter": dsel_filter, "pct_classifiers": options["pct_accuracy"]}
 
 
 def _decode(text: bytes) -> str:

@@ -13,7 +13,12 @@ from joblib.parallel import get_active_backend
 from sklearn import config_context, get_config
 from sklearn.utils import check_random_state
 
+from ._types import Array, Floats
+
+# Callbacks by the names that `Host` has for them in `lpdcs/host.hpp`.
 Host = dict[str, Callable[..., Any]]
+# What a callback is told of some rows: each member's labels, and probabilities if all have them.
+Answers = tuple[Array, Floats | None]
 
 _MAX_THREADS = 256
 # The engine never shares so few rows among threads, and counting processors is not free.
@@ -57,7 +62,9 @@ def _worker_share() -> int:
     if not is_pooled and multiprocessing.parent_process() is None:
         return _MAX_THREADS
     share = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
-    return int(share) if share.isdigit() else 1 if is_pooled else _MAX_THREADS
+    if share.isdigit():
+        return int(share)
+    return 1 if is_pooled else _MAX_THREADS
 
 
 @contextmanager

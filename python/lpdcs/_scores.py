@@ -61,7 +61,8 @@ def _hit(record: Explanation, label: Any) -> float:
         return float(record.label == label)
     # SGH removes a row with the first member that is right on it.
     right = np.flatnonzero(record.votes == label)
-    pools = [
+    neighborhoods = [
         record.hyperplanes[member].neighborhood if record.hyperplanes else 0 for member in right
     ]
-    return float(record.weights[right[np.unique(pools, return_index=True)[1]]].sum())
+    first_of_each = right[np.unique(neighborhoods, return_index=True)[1]]
+    return float(record.weights[first_of_each].sum())

@@ -50,7 +50,8 @@ def _as_weights(given: Any, rows: int) -> Floats:
 
 def _as_groups(given: Any) -> Array:
     values = column_or_1d(np.asarray(given))
-    if any(map(is_gap, values)) if values.dtype == object else (values != values).any():
+    has_gaps = any(map(is_gap, values)) if values.dtype == object else (values != values).any()
+    if has_gaps:
         raise ValueError("groups has missing values. Give each such row a group of its own")
     comparable = values.astype(str) if values.dtype == object else values
     return np.unique(comparable, return_inverse=True)[1]
@@ -86,17 +87,17 @@ class AdaptivePool(Hosting):
             host["boost"] = lambda *lesson: boost(Lesson(*lesson), seed, run)
         elif given and not is_auto:
             members = Members(given, self._for_members(X, table), y, facts.weights, seed)
-            extras |= self._seat(members, table)
+            extras |= self._train_members(members, table)
             host["hold_out"] = members.hold_out
             self._layout = FrameLayout(X) if is_frame(X) else None
         model = fit(table, engine_options(self) | {"seed": seed}, extras, run.with_host(host))
         self._keep_typical_rows(X, model)
         self._adopt(model, y.classes if isinstance(y, Target) else np.empty(0))
 
-    def _seat(self, members: Members, table: Table) -> dict[str, Any]:
+    def _train_members(self, members: Members, table: Table) -> dict[str, Any]:
         """Train the members on all rows, and return the engine's extras for them."""
         panel = Panel(members.trained(), members.X, members.target, table)
-        panel.sample_votes()  # They are of no use here.
+        panel.sample_votes()  # Drops them: only a selector reads them.
         self._panel = None if panel.stands_alone else panel
         names = member_names([member.estimator for member in panel.members])
         return {"pool": panel.for_model(table.values.shape[1]), "member_names": names}

@@ -20,14 +20,20 @@ _FEWEST_ROWS_OF_A_CLASS = 20
 # LightGBM bins all features in one call, which Ctrl-C has to wait for.
 _MOST_FEATURES = 2000
 _MOST_ROUNDS = 600
-_ROUNDS_PER_LOOK = 4
+_ROUNDS_PER_CHECK = 4
+# Trees that will not come below this multiple of the other experts' loss, plus the margin, are
+# given up.
+_HOPELESS_RATIO, _HOPELESS_MARGIN = 1.4, 0.003
+_CHECKS_BEFORE_GIVING_UP = 5
+# Per row. Halving a loss that is far below this is worth nothing to anyone.
+_SMALL_LOSS = 0.01
 # One thread for each fold, so that no result depends on n_jobs, and OpenMP starts no team that a
 # forked process would wait for.
-_PLAIN = {"num_threads": 1, "verbosity": -1, "deterministic": True, "force_col_wise": True}
+_REPRODUCIBLE = {"num_threads": 1, "verbosity": -1, "deterministic": True, "force_col_wise": True}
 
 
 class Lesson(NamedTuple):
-    """As in `lpdcs/host.hpp`."""
+    """What the trees learn from: the struct of this name in `lpdcs/host.hpp`."""
 
     points: Floats
     outputs: int
@@ -48,9 +54,15 @@ class _Recipe(NamedTuple):
 def _recipe(lesson: Lesson, seed: int) -> _Recipe:
     (rows, width), outputs = lesson.points.shape, lesson.outputs
     # A split's cost grows with the bins of all features that it may use.
-    is_coarse, most_features = rows < 2000 or width > 100, max(8 / width**0.5, 0.2)
+    is_coarse = rows < 2000 or width > 100
+    most_features = max(8 / width**0.5, 0.2)
+    # More rows bear more leaves, and show smaller gains.
     growth = max(rows / 8000, 1) ** 0.5
-    shared = _PLAIN | {"seed": seed % 2**31, "min_data_in_bin": 1, "feature_pre_filter": False}
+    shared = _REPRODUCIBLE | {
+        "seed": seed % 2**31,
+        "min_data_in_bin": 1,
+        "feature_pre_filter": False,
+    }
     if outputs == 1:
         # These trees only correct the trend, and local experts correct them, so coarse steps do.
         own = {
@@ -62,7 +74,7 @@ def _recipe(lesson: Lesson, seed: int) -> _Recipe:
             "feature_fraction": min(most_features, 0.9),
             "max_bin": 63 if is_coarse else 127 if rows < 50_000 else 255,
         }
-        return _Recipe(shared | own, 5e-4 / growth, 8)
+        return _Recipe(shared | own, least_gain=5e-4 / growth, patience=8)
     trees = 1 if outputs == 2 else outputs
     own = {
         "objective": "binary" if outputs == 2 else "multiclass",
@@ -77,7 +89,7 @@ def _recipe(lesson: Lesson, seed: int) -> _Recipe:
         "feature_fraction": min(most_features, 0.7),
         "max_bin": 63 if is_coarse else 255,
     }
-    return _Recipe(shared | own, 1e-4 * trees / growth, 12)
+    return _Recipe(shared | own, least_gain=1e-4 * trees / growth, patience=12)
 
 
 @contextmanager
@@ -88,7 +100,7 @@ def _mapper(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
     import lightgbm
 
     def quieten() -> None:  # LightGBM keeps its verbosity per thread.
-        lightgbm.Dataset(np.zeros((1, 1)), params=_PLAIN).construct()
+        lightgbm.Dataset(np.zeros((1, 1)), params=_REPRODUCIBLE).construct()
 
     with ThreadPoolExecutor(threads, initializer=quieten) as executor:
         yield executor.map
@@ -96,10 +108,14 @@ def _mapper(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
 
 def _is_hopeless(losses: list[float], lesson: Lesson) -> bool:
     """Whether costly trees would stay far behind, even at their pace for twice as long again."""
-    if lesson.outputs <= 2 or len(losses) < 5:
+    if lesson.outputs <= 2 or len(losses) < _CHECKS_BEFORE_GIVING_UP:
         return False
     hope = losses[-1] - 2 * len(losses) * (losses[-2] - losses[-1])
-    return min(hope, *losses) > 1.4 * lesson.loss + 0.003
+    return min(hope, *losses) > _HOPELESS_RATIO * lesson.loss + _HOPELESS_MARGIN
+
+
+def _held_out_loss(booster: Any) -> float:
+    return float(booster.eval_valid()[0][2])
 
 
 def _train(boosters: list[Any], lesson: Lesson, recipe: _Recipe, run: Run) -> int:
@@ -110,12 +126,12 @@ def _train(boosters: list[Any], lesson: Lesson, recipe: _Recipe, run: Run) -> in
             list(each(lambda booster: booster.update(), boosters))
             if run.progress:
                 run.progress("boosting", done, _MOST_ROUNDS)
-            if done % _ROUNDS_PER_LOOK:
+            if done % _ROUNDS_PER_CHECK:
                 continue
-            losses.append(loss := float(np.mean([own.eval_valid()[0][2] for own in boosters])))
+            losses.append(loss := float(np.mean([*map(_held_out_loss, boosters)])))
             if _is_hopeless(losses, lesson):
                 return 0
-            if loss < lowest - recipe.least_gain * (done - best) * (loss + 0.01):
+            if loss < lowest - recipe.least_gain * (done - best) * (loss + _SMALL_LOSS):
                 best, lowest = done, loss
             elif done - best >= recipe.patience:
                 break

@@ -8,13 +8,14 @@ from sklearn import config_context
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import has_fit_parameter
 
+from .._estimator import require_instance
 from .._labels import Target
 from .._pools.training import Quantified, class_name, predicts_numbers, train_member
 from .._tables import row_count, take_rows
 from .._types import Array, Floats
 
 _MOST_MEMBERS = 50
-# As in `lpdcs/host.hpp`.
+# `Folds::kUnused` in `lpdcs/host.hpp`: no model learns from such a row.
 _UNUSED = -2
 
 
@@ -25,11 +26,10 @@ class Members:
         self, models: Sequence[Any], X: Any, y: Target | Floats, weights: Floats | None, seed: int
     ) -> None:
         self._has_classes = isinstance(y, Target)
-        # To the engine, a regressor has one class.
-        self.target = (
-            y if isinstance(y, Target) else Target(np.zeros(1, int), np.zeros(len(y), int))
-        )
-        self._y = y.classes[y.indices] if isinstance(y, Target) else y
+        if isinstance(y, Target):
+            self.target, self._y = y, y.classes[y.indices]
+        else:  # To the engine, a regressor has one class.
+            self.target, self._y = Target(np.zeros(1, int), np.zeros(len(y), int)), y
         self.X, self._weights, self._seed = X, weights, seed
         if (count := row_count(X)) != len(self._y):
             raise ValueError(f"X has {count} rows, but y has {len(self._y)}")
@@ -50,7 +50,7 @@ class Members:
         return members
 
     def hold_out(self, folds: Array, wanted: Array) -> Floats:
-        """The engine's callback."""
+        """`Host::hold_out`: what members that have not seen its fold say of each wanted row."""
         answers = np.empty((len(wanted), len(self._models) * len(self.target.classes)))
         for fold in np.unique(folds[wanted]):
             members = self.trained(np.flatnonzero((folds != fold) & (folds != _UNUSED)))
@@ -61,9 +61,8 @@ class Members:
         return answers
 
     def _checked(self, at: int, model: Any) -> Any:
+        require_instance(model)
         name = f"member {at} ({class_name(model)}) of the pool"
-        if isinstance(model, type):
-            raise TypeError(f"{model.__name__} is a class; pass an instance of it")
         if isinstance(model, FrozenEstimator) or not hasattr(model, "fit"):
             raise TypeError(f"{name} cannot be trained again, so no rows can be held out from it")
         if hasattr(model, "__sklearn_tags__") and predicts_numbers(model) == self._has_classes:

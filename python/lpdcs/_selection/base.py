@@ -1,13 +1,11 @@
 """The parameters and the flow that all pool-based classifiers share."""
 
-import copy
 from collections.abc import Iterator
 from dataclasses import KW_ONLY
 from numbers import Real
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from .. import _core
 from .._classifier import Classifier
@@ -27,15 +25,16 @@ from .._pools.hosting import FrameLayout, Hosting, member_names
 from .._pools.memorizing import warn_if_memorized
 from .._pools.native import LinearMember, NativePool, PerceptronPool
 from .._pools.panel import CHUNK, Panel
-from .._pools.training import clone_unless_fitted, is_fitted, least_members, split_rows, trained
+from .._pools.training import is_fitted, least_members, split_rows, trained
 from .._runtime import Host, Run, draw_seed
 from .._tables import Table, column_names, is_frame, row_count, take_rows
 from .._types import Array, Floats
+from .cloning import KeepsFittedParameters
 from .space import fit_space, map_to_space
 
 
 @with_parameters
-class Selector(Hosting, Classifier):
+class Selector(KeepsFittedParameters, Hosting, Classifier):
     """Dynamic selection: for each query, the members that do best near it decide.
 
     Attributes
@@ -49,8 +48,6 @@ class Selector(Hosting, Classifier):
     _method: ClassVar[str] = "knora-e"
     # A loaded model has none. An annotation would make it a parameter.
     _space = cast("Any", None)
-    # The parameters that were set on a clone's copy of something fitted. None unless it is a clone.
-    _set_in_vain = cast("list[str] | None", None)
 
     pool: Any = param(
         default=None,
@@ -104,34 +101,6 @@ class Selector(Hosting, Classifier):
     random_state: Any = param(default=None, doc=RANDOM_STATE)
     verbose: bool = param(default=False, doc=VERBOSE)
 
-    def __sklearn_clone__(self) -> Self:
-        """As `clone` does, except that a fitted pool, space or meta-classifier stays fitted."""
-        parameters, hollow = self.get_params(deep=False), copy.copy(self)
-        hollow.__dict__.update(dict.fromkeys(parameters))
-        fresh: Self = BaseEstimator.__sklearn_clone__(hollow)
-        fresh.__dict__.update({k: clone_unless_fitted(value) for k, value in parameters.items()})
-        fresh._set_in_vain = list(self._set_in_vain or [])
-        return fresh
-
-    def set_params(self, **params: Any) -> Self:
-        """As in scikit-learn, except that the parameters of a fitted pool cannot be changed."""
-        current = self.get_params() if any("__" in name for name in params) else {}
-        in_vain = [
-            name
-            for name, value in params.items()
-            if (owner := name.partition("__")[0]) != name
-            and name in current
-            and repr(value) != repr(current[name])
-            and _is_trained(params.get(owner, current[owner]))
-        ]
-        if self._set_in_vain is None:
-            _refuse_setting(in_vain)  # It would change the user's own object.
-        else:
-            earlier = (name for name in self._set_in_vain if name.partition("__")[0] not in params)
-            self._set_in_vain = [*earlier, *in_vain]
-        super().set_params(**params)
-        return self
-
     def regions(self, X: Any) -> tuple[Floats, Array]:
         """Each row's region of competence: distances and training row numbers, nearest first."""
         distances, neighbors, _ = zip(*self._selection_arrays(X), strict=True)
@@ -167,7 +136,7 @@ class Selector(Hosting, Classifier):
         return {}
 
     def _fit(self, X: Any, target: Target, run: Run) -> None:
-        _refuse_setting(self._set_in_vain or [])
+        self._check_nothing_set_in_vain()
         seed = draw_seed(self.random_state)
         options = self._options() | {"seed": seed}
         pool = PerceptronPool() if self.pool is None else self.pool
@@ -179,43 +148,45 @@ class Selector(Hosting, Classifier):
         table = self._fit_space(X, target, seed)
         self._members_read_points = trains_ours
         self._layout = FrameLayout(X) if is_frame(X) else None
-        given, X = X, self._for_members(X, table)
-        came_fitted = is_fitted(pool, X)
-        for_pool = numbers = np.arange(count)
+        member_rows = self._for_members(X, table)
+        came_fitted = is_fitted(pool, member_rows)
+        for_pool = for_selection = np.arange(count)
         if share is not None and not came_fitted:
-            for_pool, numbers = split_rows(table, target, share, seed)
-        seen = table.take(for_pool) if trains_ours else take_rows(X, for_pool)
-        self.pool_ = trained(pool, seen, target.classes[target.indices[for_pool]], seed, run)
+            for_pool, for_selection = split_rows(table, target, share, seed)
+        labels = target.classes[target.indices[for_pool]]
+        self.pool_ = trained(pool, take_rows(member_rows, for_pool), labels, seed, run)
 
-        table, target = table.take(numbers), Target(target.classes, target.indices[numbers])
-        X = table if trains_ours else take_rows(X, numbers)
-        panel = Panel(self.pool_, X, target, table if self._space is None or trains_ours else None)
+        # From here on, there is only the selection set.
+        table = table.take(for_selection)
+        target = Target(target.classes, target.indices[for_selection])
+        member_rows = table if trains_ours else take_rows(member_rows, for_selection)
+        members_read_table = self._space is None or trains_ours
+        panel = Panel(self.pool_, member_rows, target, table if members_read_table else None)
         self._panel = None if panel.stands_alone else panel
-        in_union = panel.classes.searchsorted(target.classes)[target.indices]
+        # The pool may know classes that y lacks.
+        target = Target(panel.classes, panel.classes.searchsorted(target.classes)[target.indices])
         model = _core.fit_selection(
             panel.for_model(table.values.shape[1]),
             table,
-            Target(panel.classes, in_union).for_engine(),
+            target.for_engine(),
             options,
-            numbers,
-            run.with_host(host | self._asking(X)),
+            for_selection,
+            run.with_host(host | self._asking(member_rows)),
         )
         if came_fitted:
-            warn_if_memorized(panel.sample_votes(), in_union, table)
-        members = [member.estimator for member in panel.members]
-        # The engine names our own pools' members.
-        if not all(isinstance(member, LinearMember) for member in members):
-            model = model.with_member_names(member_names(members))
-        self._keep_typical_rows(given, model)
-        self._adopt(model, panel.classes)
+            warn_if_memorized(panel.sample_votes(), target.indices, table)
+        self._keep_typical_rows(X, model)
+        self._adopt(_with_member_names(model, panel), panel.classes)
 
     def _reads_x_in_python(self) -> bool:
         return self._panel is not None or self._space is not None
 
     def _dsel_share(self, trains_ours: bool) -> float | None:
         size: Any = self.dsel_size
-        if size is None or (isinstance(size, str) and size == "auto"):
-            return None if size is None or trains_ours else 0.5
+        if size is None:
+            return None
+        if isinstance(size, str) and size == "auto":
+            return None if trains_ours else 0.5
         if not isinstance(size, Real) or not 0 < float(size) < 1:
             raise ValueError(f"dsel_size must be 'auto', None or between 0 and 1, got {size!r}")
         return float(size)
@@ -253,18 +224,8 @@ class Selector(Hosting, Classifier):
         return super()._first_in_python() or f"{part} runs only in Python"
 
 
-def _is_trained(parameter: Any) -> bool:
-    """Whether it is fitted, and so would be used as it is."""
-    return (
-        any(hasattr(parameter, name) for name in ("classes_", "n_features_in_"))
-        and not isinstance(parameter, Filter)
-        and is_fitted(parameter)
-    )
-
-
-def _refuse_setting(names: list[str]) -> None:
-    if names:
-        raise ValueError(
-            f"{names[0]} belongs to an estimator that is fitted already and is not trained again, "
-            "so setting it would do nothing. Pass an unfitted one to tune it"
-        )
+def _with_member_names(model: _core.Model, panel: Panel) -> _core.Model:
+    members = [member.estimator for member in panel.members]
+    if all(isinstance(member, LinearMember) for member in members):
+        return model  # The engine names our own pools' members.
+    return model.with_member_names(member_names(members))

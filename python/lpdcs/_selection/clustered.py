@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from .._parameters import ENGINE, param, with_parameters
 from .._pools.training import seeded
-from .._runtime import Host
+from .._runtime import Answers, Host
 from .._types import Array, Floats
 from .base import Selector
 from .methods import DiverseSelector
@@ -61,7 +61,7 @@ def _scoring_callbacks(scoring: Any) -> Host:
     except ValueError as error:
         raise ValueError(f"scoring is invalid: {error}") from error
 
-    def score_cluster(truth: Array, answers: tuple[Array, Floats | None]) -> list[float]:
+    def score_cluster(truth: Array, answers: Answers) -> list[float]:
         labels, probabilities = answers
         seen = int(max(truth.max(), labels.max())) + 1
         classes = max(seen, 2) if probabilities is None else probabilities.shape[2]

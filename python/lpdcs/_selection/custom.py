@@ -7,7 +7,7 @@ import numpy as np
 
 from .._parameters import ENGINE, param, with_parameters
 from .._pools.training import own_copy
-from .._runtime import Host
+from .._runtime import Answers, Host
 from .._types import Array, Floats
 from .methods import SingleSelector, ThresholdSelector
 
@@ -72,16 +72,24 @@ class CustomSelection(ThresholdSelector, SingleSelector):
         return {}
 
     def _query_callbacks(self) -> Host:
-        def score_regions(nearest: Array, distances: Floats, *tables: Any) -> Any:
-            (said, shares), row_numbers, truth, (predictions, probabilities) = tables
+        def score_regions(
+            nearest: Array,
+            distances: Floats,
+            on_queries: Answers,
+            row_numbers: Array,
+            truth: Array,
+            on_selection_set: Answers,
+        ) -> Any:
+            query_predictions, query_probabilities = on_queries
+            predictions, probabilities = on_selection_set
             regions = Regions(
                 neighbors=row_numbers[nearest],
                 distances=distances,
                 labels=truth[nearest],
                 predictions=predictions[nearest],
-                query_predictions=said,
+                query_predictions=query_predictions,
                 probabilities=None if probabilities is None else probabilities[nearest],
-                query_probabilities=shares,
+                query_probabilities=query_probabilities,
             )
             return np.ascontiguousarray(self._competence(regions), np.float64)
 
