@@ -22,8 +22,9 @@ class PoolEvaluation {
                                    : 0) {
     const std::span<const Source> sources = rule.sources();
     set.predictions.reshape(set.size(), pool.size());
-    if (keeps_probabilities_)
+    if (keeps_probabilities_) {
       rule.supports.probabilities.reshape(set.size(), probabilities_per_row_);
+    }
     if (!sources.empty()) rule.supports.sources.reshape(set.size(), sources.size() * pool.size());
     if (std::find(sources.begin(), sources.end(), randomized_reference) != sources.end()) {
       beta_ = BetaGrid(pool.class_count());
@@ -87,8 +88,9 @@ class PoolEvaluation {
     const std::size_t classes = pool_.class_count();
     const ClassIndex truth = set_.targets[at];
     std::copy_n(labels, pool_.size(), set_.predictions[at]);
-    if (keeps_probabilities_)
+    if (keeps_probabilities_) {
       std::copy_n(probabilities, probabilities_per_row_, rule_.supports.probabilities[at]);
+    }
     double* out = rule_.supports.sources[at];
     for (const Source source : rule_.sources()) {
       for (std::size_t m = 0; m < pool_.size(); ++m) {

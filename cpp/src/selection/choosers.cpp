@@ -63,8 +63,9 @@ Candidates top_share(const QueryContext& query, const double* competences) {
   auto& candidates = query.memory.candidates;
   candidates.clear();
   for (std::size_t m = 0; m < query.members(); ++m) {
-    if (competences[m] != kPruned)
+    if (competences[m] != kPruned) {
       candidates.push_back({-competences[m], static_cast<std::int32_t>(m)});
+    }
   }
   return keep_best(candidates, static_cast<double>(query.members()) * query.options.pct_accuracy);
 }

@@ -78,8 +78,9 @@ std::vector<double> learn_spread_weights(const CrossValidation& validation,
   const std::size_t count = within.size();
   HeldOutScores sizes{Matrix(count, Scatter().size()), Scatter().size(), validation.scores.labels,
                       std::vector<double>(count), validation.scores.weights};
-  for (std::size_t i = 0; i < count; ++i)
+  for (std::size_t i = 0; i < count; ++i) {
     std::ranges::copy(validation.scatters[i], sizes.scores[i]);
+  }
   double mean = 0;
   for (const Case& one : cases) {
     const double part = one.error * one.weight / within[one.judged].weight;

@@ -99,8 +99,9 @@ void RankSpace::place(const double* standardized, std::size_t count, const Place
     row += are_enough ? kTogether : 1;
   }
   for (std::size_t at = 0; at < count * width; at += width) {
-    for (std::size_t f = 0; f < width; ++f)
+    for (std::size_t f = 0; f < width; ++f) {
       out.points[at + f] = out.unweighted[at + f] * weights[f];
+    }
   }
 }
 
