@@ -41,12 +41,15 @@ namespace {
 #include "kernels/search/shortlist.inc"
 #include "kernels/search/rough.inc"
 #include "kernels/search/traversal.inc"
+#include "kernels/search/pairing.inc"
 // clang-format on
 
 }  // namespace
 
 const Kernels kKernels{LPDCS_NAME(LPDCS_KERNEL),
                        search,
+                       pair_nodes,
+                       rank_lists,
                        combine_rows,
                        positive_side,
                        mean_of_rows,

@@ -73,6 +73,14 @@ struct Kernels {
   std::size_t (*search)(const TreeView& tree, const double* const* queries, std::size_t count,
                         std::size_t k, Neighbor* out, SearchMemory& memory);
 
+  // Offers the rows of two nodes of leaves to each other's lists. A node meets itself first.
+  void (*pair_nodes)(const TreeView& tree, std::size_t node, std::size_t other,
+                     const RowLists& lists, SearchMemory& memory);
+
+  // Once all nodes have met, the k nearest rows, in order, of the rows at some positions.
+  void (*rank_lists)(const TreeView& tree, const RowLists& lists, std::size_t first,
+                     std::size_t count, Neighbor* out, SearchMemory& memory);
+
   // out[j] = the sum over i, in order, of weights[i] * rows[i * stride + j].
   void (*combine_rows)(const double* rows, std::size_t stride, const double* weights,
                        std::size_t count, std::size_t width, double* out);

@@ -1,6 +1,7 @@
 #include "neighbors/index.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/random.hpp"
 #include "neighbors/spatial_order.hpp"
@@ -28,7 +29,7 @@ std::size_t Index::search(Queries queries, std::size_t k, Table<Neighbor>& out) 
     return 0;
   }
 
-  const TreeView tree = layout_.view(*points_, order_);
+  const TreeView tree = view();
   std::size_t leaves = 0;
   for (std::size_t first = 0; first < queries.size(); first += kMaxQueries) {
     const std::size_t count = std::min(kMaxQueries, queries.size() - first);
@@ -46,8 +47,27 @@ void Index::search_others(std::span<const std::int32_t> rows, std::size_t k,
     prefetch(points_->row(row));
   }
   search(*queries, k + 1, out);
+  leave_out(rows, out);
+}
 
-  // A row with many copies may be missing from its own list; then the last entry goes instead.
+// Pairing halves the scans of searches that reach most rows, but keeps a list for every row.
+bool Index::gains_by_pairing(std::size_t k) const {
+  constexpr std::size_t kMostNeighbors = 64;
+  // Listing a neighbor costs about as much as scanning this many values.
+  constexpr std::size_t kValuesPerNeighbor = 4000;
+  if (k > std::min(kMostNeighbors, size()) || size() <= kNodeRows ||
+      size() * points_->width < k * kValuesPerNeighbor || view().precision != Precision::int16) {
+    return false;
+  }
+  std::array<const double*, kQueriesAbreast> sample{};
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    sample[i] = (*points_)[order_[((2 * i) + 1) * size() / (2 * sample.size())]];
+  }
+  return 3 * search(sample, k, *Scratch<Table<Neighbor>>()) > 2 * sample.size() * size();
+}
+
+// A row with many copies may be missing from its own list; then the last entry goes instead.
+void Index::leave_out(std::span<const std::int32_t> rows, Table<Neighbor>& out) {
   const std::size_t others = out.width - 1;
   Neighbor* kept = out.cells.data();
   for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "core/scratch.hpp"
 #include "core/table.hpp"
 #include "kernels/kernels.hpp"
+#include "neighbors/pairing.hpp"
 #include "neighbors/tree_layout.hpp"
 
 namespace lpdcs {
@@ -34,11 +36,19 @@ class Index {
   template <class Memory, class Visit>
   void for_each_neighborhood(std::size_t k, const Run& run, const char* stage,
                              const Visit& visit) const {
+    std::optional<Pairing> pairing;
+    if (gains_by_pairing(k + 1)) pairing.emplace(view(), size(), k + 1, run);
     Job job(run, stage, size());
     job.execute(queries_per_step(k), [&](std::size_t begin, std::size_t end) {
       const Scratch<Table<Neighbor>> found;
       const Scratch<Memory> memory;
-      search_others(std::span(order_).subspan(begin, end - begin), k, *found);
+      const auto rows = std::span(order_).subspan(begin, end - begin);
+      if (pairing) {
+        pairing->neighbors(begin, rows.size(), *found);
+        leave_out(rows, *found);
+      } else {
+        search_others(rows, k, *found);
+      }
       for (std::size_t i = begin; i < end; ++i) {
         if (i % 32 == 31) job.checkpoint();
         visit(order_[i], std::span<const Neighbor>(found->row(i - begin)), *memory);
@@ -55,6 +65,10 @@ class Index {
   }
 
  private:
+  TreeView view() const { return layout_.view(*points_, order_); }
+  bool gains_by_pairing(std::size_t k) const;
+  static void leave_out(std::span<const std::int32_t> rows, Table<Neighbor>& out);
+
   const Matrix* points_;
   std::vector<std::int32_t> order_;
   TreeLayout layout_;

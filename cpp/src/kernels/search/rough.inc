@@ -5,6 +5,9 @@ using Gaps = std::array<float, kFanOut>;
 // Sums for this many vectors stay in registers.
 constexpr std::size_t kSums = LPDCS_VECTOR_BYTES == 64 ? 16 : 8;
 
+// Queries that share each load of a leaf.
+constexpr std::size_t kSharing = 4;
+
 // A query in the tree's frame. Rounding it and a nearby row to floats gives e = 2 u |query|, and
 // doubles are not rounded. Either way, e has an allowance for underflow.
 template <class Real>
@@ -123,6 +126,20 @@ class IntegerPoint : public RealPoint<float> {
     rounded_ = memory.int16_points.data() + (slot * memory.point_stride);
   }
 
+  // Becomes one of a leaf's rows, for measure_leaf() alone.
+  void read_row(const std::byte* leaf, std::size_t place, std::size_t width) {
+    const std::byte* cell = leaf + (place * sizeof(FeaturePair));
+    for (std::size_t f = 0; f < width; f += 2, cell += kColumnBytes) {
+      std::memcpy(rounded_ + f, cell, sizeof(FeaturePair));
+    }
+    squared_length_ = load_as<float>(cell);
+    factor_ = -2;
+  }
+
+  static Tolerance between_rows(const TreeView& tree) {
+    return rounding_tolerance(tree, tree.radius, 1);
+  }
+
   Tolerance round(const TreeView& tree) {
     constexpr float kFarthest = 1e15F;
     constexpr float kRounder = 0x1.8p23F;  // Adding this leaves a float no fraction.
@@ -141,13 +158,7 @@ class IntegerPoint : public RealPoint<float> {
     }
     factor_ = -2 * step;
     squared_length_ = static_cast<float>(static_cast<double>(step) * step * sum_of_lanes(squares));
-
-    Tolerance result = tolerance(tree, 2 * reach);
-    const float moved = std::sqrt(static_cast<float>(tree.width)) * (1 + step);
-    const float span = tree.radius + reach + moved;
-    result.slack += is_near ? moved : kFar;
-    result.blur = span * span * 0x1p-22F;
-    return result;
+    return rounding_tolerance(tree, reach, is_near ? step : kFar);
   }
 
   template <std::size_t Queries>
@@ -182,6 +193,16 @@ class IntegerPoint : public RealPoint<float> {
 
  private:
   static constexpr std::size_t kColumnBytes = kLeafRows * sizeof(FeaturePair);
+
+  static Tolerance rounding_tolerance(const TreeView& tree, float reach, float step) {
+    const float moved = std::sqrt(static_cast<float>(tree.width)) * (1 + step);
+    const float span = tree.radius + reach + moved;
+    // Dividing by the step rounds the query twice more.
+    Tolerance result = tolerance(tree, 2 * reach);
+    result.slack += moved;
+    result.blur = span * span * 0x1p-22F;
+    return result;
+  }
 
   std::int16_t* rounded_;
   float factor_;

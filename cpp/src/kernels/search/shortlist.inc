@@ -57,6 +57,15 @@ struct Shortlist {
   Tolerance tolerance;
   float limit;  // No row beyond this rough distance is among the k nearest.
 
+  void attach(SearchMemory& memory, std::size_t slot) {
+    bins = memory.bins.data() + (slot * kLeafRows);
+    rough = memory.rough.data() + (slot * memory.list_stride);
+    positions = memory.positions.data() + (slot * memory.list_stride);
+  }
+
+  // Lets the list be read in whole vectors.
+  void seal() const { store(rough + count, splat(kNever)); }
+
   void clear(const Quest& quest) {
     count = 0;
     trimmed = quest.k;
@@ -97,9 +106,10 @@ struct Shortlist {
     for (unsigned leaves = scan.near_leaves; leaves != 0; leaves &= leaves - 1) {
       const int leaf = __builtin_ctz(leaves);
       append(scan.rough[leaf].data(), ((node * kFanOut) + leaf) * kLeafRows);
-      if (count + kLeafRows > quest.memory.capacity) make_room(quest);
+      const std::size_t full = quest.memory.capacity - kLeafRows;
+      if (count > full) make_room(quest, 3 * full / 4);
     }
-    store(rough + count, splat(kNever));
+    seal();
   }
 
   // Tightens the limit by the listed rows, and drops those beyond it.
@@ -118,6 +128,20 @@ struct Shortlist {
     if (count > trimmed + margin) trim(k);
   }
 
+  // Shortens the list to at most `most` rows, which is at least k.
+  [[gnu::noinline]] void make_room(const Quest& quest, std::size_t most) {
+    seal();
+    trim_if_grown(quest.k, 0);
+    if (count <= most) return;
+    // Ties: only exact distances can shorten the list.
+    const Ranking ranking(quest.tree, quest.memory, 0);
+    ranking.measure(query, positions, count);
+    const Neighbor kth = ranking.select(count, quest.k);
+    retain([&](std::size_t i) { return !(kth < ranking.measured(i)); });
+    tighten(*std::max_element(rough, rough + count));
+    trimmed = count;
+  }
+
   template <class Keep>
   void retain(const Keep& keep) {
     std::size_t kept = 0;
@@ -128,7 +152,7 @@ struct Shortlist {
       kept += stays ? 1 : 0;
     }
     count = kept;
-    store(rough + count, splat(kNever));
+    seal();
   }
 
  private:
@@ -177,19 +201,32 @@ struct Shortlist {
                             load_as<Ints>(held.positions + first), end);
     }
     count = end;
-    store(rough + count, splat(kNever));
-  }
-
-  [[gnu::noinline]] void make_room(const Quest& quest) {
-    store(rough + count, splat(kNever));
-    trim(quest.k);
-    if (4 * count <= 3 * (quest.memory.capacity - kLeafRows)) return;
-    // Ties: only exact distances can shorten the list.
-    const Ranking ranking(quest.tree, quest.memory, 0);
-    ranking.measure(query, positions, count);
-    const Neighbor kth = ranking.select(count, quest.k);
-    retain([&](std::size_t i) { return !(kth < ranking.measured(i)); });
-    tighten(*std::max_element(rough, rough + count));
-    trimmed = count;
+    seal();
   }
 };
+
+inline void prefetch_rows(const TreeView& tree, const Shortlist& list) {
+  for (std::size_t i = 0; i < list.count; ++i) {
+    const double* row = tree.rows + (tree.order[list.positions[i]] * tree.width);
+    __builtin_prefetch(row);
+    __builtin_prefetch(row + tree.width - 1);
+  }
+}
+
+// Ranks up to kQueriesAbreast finished lists, and writes the k nearest of each.
+template <class ListAt, class OutAt>
+void conclude(const Quest& quest, std::size_t count, const ListAt& list_at, const OutAt& out_at) {
+  // A tree this deep has more rows than the nearer caches hold.
+  constexpr std::size_t kUncachedDepth = 3;
+  for (std::size_t i = 0; i < count; ++i) list_at(i).trim_if_grown(quest.k, 0);
+  if (quest.tree.depth >= kUncachedDepth) {
+    for (std::size_t i = 0; i < count; ++i) prefetch_rows(quest.tree, list_at(i));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const Shortlist& list = list_at(i);
+    Ranking(quest.tree, quest.memory, i).measure(list.query, list.positions, list.count);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    Ranking(quest.tree, quest.memory, i).sort(list_at(i).count, quest.k, out_at(i));
+  }
+}

@@ -65,22 +65,17 @@ class Search {
         }
         if (!hopeless && probe.scanned > patience) ++costly;
       }
-      conclude(group.subspan(unfinished));
+      finish(group.subspan(unfinished));
       waiting += unfinished;
     }
     if (waiting != 0) sweep({lineup_, waiting}, tree_.depth - 1, 0);
     for (std::size_t first = 0; first < waiting; first += kQueriesAbreast) {
-      conclude({lineup_ + first, lesser(kQueriesAbreast, waiting - first)});
+      finish({lineup_ + first, lesser(kQueriesAbreast, waiting - first)});
     }
     return scanned_;
   }
 
  private:
-  static constexpr std::size_t kNodeRows = kFanOut * kLeafRows;
-  static constexpr std::size_t kSharing = 4;  // Queries that share each load of a leaf.
-  // A tree this deep has more rows than the nearer caches hold.
-  static constexpr std::size_t kUncachedDepth = 3;
-
   // With no more leaves than this, a first limit saves a sweep less than it costs.
   static constexpr std::size_t kFewLeaves = 128;
   // With more, it is worth one leaf in this many.
@@ -113,9 +108,7 @@ class Search {
     for (; attached_ < place + size; ++attached_) {
       Probe& probe = *(lineup_[attached_] = &probes_[attached_]);
       probe.point.attach(memory, attached_);
-      probe.list.bins = memory.bins.data() + (attached_ * kLeafRows);
-      probe.list.rough = memory.rough.data() + (attached_ * memory.list_stride);
-      probe.list.positions = memory.positions.data() + (attached_ * memory.list_stride);
+      probe.list.attach(memory, attached_);
     }
     const Group group(lineup_ + place, size);
     for (std::size_t i = 0; i < size; ++i) {
@@ -306,29 +299,11 @@ class Search {
     }
   }
 
-  void conclude(Group group) {
-    for (Probe* probe : group) {
-      probe->list.trim_if_grown(quest_.k, 0);
-      scanned_ += probe->scanned;
-    }
-    if (tree_.depth >= kUncachedDepth) {
-      for (const Probe* probe : group) prefetch_rows(probe->list);
-    }
-    for (std::size_t i = 0; i < group.size(); ++i) {
-      const Shortlist& list = group[i]->list;
-      Ranking(tree_, quest_.memory, i).measure(list.query, list.positions, list.count);
-    }
-    for (std::size_t i = 0; i < group.size(); ++i) {
-      Ranking(tree_, quest_.memory, i).sort(group[i]->list.count, quest_.k, group[i]->out);
-    }
-  }
-
-  void prefetch_rows(const Shortlist& list) const {
-    for (std::size_t i = 0; i < list.count; ++i) {
-      const double* row = tree_.rows + (tree_.order[list.positions[i]] * tree_.width);
-      __builtin_prefetch(row);
-      __builtin_prefetch(row + tree_.width - 1);
-    }
+  void finish(Group group) {
+    for (const Probe* probe : group) scanned_ += probe->scanned;
+    conclude(
+        quest_, group.size(), [&](std::size_t i) -> Shortlist& { return group[i]->list; },
+        [&](std::size_t i) { return group[i]->out; });
   }
 
   const Quest quest_;

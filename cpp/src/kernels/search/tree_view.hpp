@@ -22,6 +22,7 @@ struct Neighbor {
 
 inline constexpr std::size_t kLeafRows = 64;
 inline constexpr std::size_t kFanOut = 16;
+inline constexpr std::size_t kNodeRows = kFanOut * kLeafRows;
 // Enough for every row that a 32-bit number can name.
 inline constexpr std::size_t kMaxDepth = 7;
 inline constexpr std::size_t kMaxQueries = 256;
@@ -71,6 +72,19 @@ struct TreeView {
 struct alignas(64) NodeScan {
   std::array<std::array<float, kLeafRows>, kFanOut> rough;
   unsigned near_leaves;  // A bit for each leaf that was scanned and has a row within the limit.
+};
+
+// A shortlist for the row at each position of a tree.
+struct RowLists {
+  std::size_t rows;
+  std::size_t k;
+  std::size_t capacity;
+  float* limits;  // Readable to the end of the last leaf.
+  std::uint32_t* counts;
+  float* rough;
+  std::int32_t* positions;
+
+  std::size_t stride() const { return capacity + kFloatPadding; }
 };
 
 struct SearchMemory {
