@@ -1,93 +1,138 @@
 #include "explanations.hpp"
 
-#include <unordered_map>
-
 #include "call.hpp"
 #include "tables.hpp"
 
 namespace lpdcs::python {
 namespace {
 
-template <class Item, class Field>
-Array<Field> column(const std::vector<Item>& items, Field Item::* field) {
+using namespace py::literals;
+
+template <class Items, class Item, class Field>
+Array<Field> column(const Items& items, Field Item::* field) {
   Array<Field> values(std::ssize(items));
   Field* out = values.mutable_data();
   for (const Item& item : items) *out++ = item.*field;
   return values;
 }
 
-// Turns explanations into dicts. A batch shares its keys and its parts' names.
-class Converter {
- public:
-  py::dict operator()(const Explanation& why) {
-    py::list planes;
-    for (const Hyperplane& plane : why.hyperplanes) {
-      planes.append(py::make_tuple(to_array(plane.weights), plane.bias, plane.negative,
-                                   plane.positive, plane.neighborhood));
-    }
-    py::list neighborhoods;
-    for (const std::vector<std::int32_t>& rows : why.neighborhoods) {
-      neighborhoods.append(to_array(rows));
-    }
-    py::dict record;
-    record[text("label")] = why.label;
-    record[text("probabilities")] = to_array(why.probabilities);
-    record[text("route")] = name_of(why.route);
-    record[text("neighbors")] = to_array(why.neighbors);
-    record[text("neighbor_labels")] = to_array(why.neighbor_labels);
-    record[text("distances")] = to_array(why.distances);
-    record[text("hardness")] = why.hardness;
-    record[text("votes")] = column(why.members, &MemberReport::vote);
-    record[text("competences")] = column(why.members, &MemberReport::competence);
-    record[text("weights")] = column(why.members, &MemberReport::weight);
-    record[text("pruned")] = column(why.members, &MemberReport::pruned);
-    record[text("hyperplanes")] = planes;
-    record[text("neighborhoods")] = neighborhoods;
-    record[text("prior")] = to_array(why.prior);
-    record[text("parts")] = shares_of_parts(why);
-    record[text("part_names")] = names_of_parts(why);
-    if (!why.neighbor_values.empty()) {
-      record[text("label")] = why.probabilities[0];
-      record[text("neighbor_labels")] = to_array(why.neighbor_values);
-      record[text("votes")] = column(why.members, &MemberReport::value);
-    }
-    return record;
+// A list for each of `owners`, laid end to end. add(owner, values) appends one.
+template <class Value, class Owners, class Add>
+py::dict lists(const Owners& owners, const Add& add) {
+  std::vector<Value> values;
+  std::vector<std::size_t> ends;
+  for (const auto& owner : owners) {
+    add(owner, values);
+    ends.push_back(values.size());
   }
+  return py::dict("values"_a = to_array(values), "ends"_a = ends);
+}
 
- private:
-  // Interned, so that Python matches keys to arguments by identity.
-  const py::object& text(std::string_view bytes) {
-    py::object& known = texts_[bytes];
-    if (!known) known = intern_(to_text(bytes));
-    return known;
-  }
+template <class Owners, class Owner, class Value>
+py::dict lists_of(const Owners& owners, std::vector<Value> Owner::* field) {
+  return lists<Value>(owners, [field](const Owner& owner, std::vector<Value>& values) {
+    values.insert(values.end(), (owner.*field).begin(), (owner.*field).end());
+  });
+}
 
-  static Array<double> shares_of_parts(const Explanation& why) {
-    const std::size_t outputs = why.probabilities.size();
-    Array<double> shares(std::array{why.parts.size(), outputs});
-    double* out = shares.mutable_data();
-    for (const Part& part : why.parts) out = std::copy_n(part.shares.begin(), outputs, out);
-    return shares;
-  }
+template <class Value>
+py::dict of_each_member(std::span<const Explanation> rows, Value MemberReport::* field) {
+  return lists<Value>(rows, [field](const Explanation& why, std::vector<Value>& values) {
+    for (const MemberReport& member : why.members) values.push_back(member.*field);
+  });
+}
 
-  // Most rows have the names of the row before.
-  const py::tuple& names_of_parts(const Explanation& why) {
-    if (!std::ranges::equal(why.parts, names_, {}, &Part::name)) {
-      names_.clear();
-      last_names_ = py::tuple(why.parts.size());
-      for (const Part& part : why.parts) {
-        last_names_[names_.size()] = to_text(part.name);
-        names_.push_back(part.name);
-      }
+// The positions of the members whose field is not zero.
+template <class Value>
+py::dict members_with(std::span<const Explanation> rows, Value MemberReport::* field) {
+  return lists<py::ssize_t>(rows, [field](const Explanation& why, auto& positions) {
+    for (py::ssize_t m = 0; m < std::ssize(why.members); ++m) {
+      if (why.members[m].*field != Value()) positions.push_back(m);
     }
-    return last_names_;
-  }
+  });
+}
 
-  py::object intern_ = py::module_::import("sys").attr("intern");
-  std::unordered_map<std::string_view, py::object> texts_;  // Of literals only.
-  std::vector<std::string> names_;
-  py::tuple last_names_;
-};
+py::dict shares_of_parts(std::span<const Explanation> rows) {
+  return lists<double>(rows, [](const Explanation& why, std::vector<double>& shares) {
+    for (const Part& part : why.parts) {
+      for (const double share : part.shares) shares.push_back(share);
+    }
+  });
+}
+
+// Most rows share the names of the row before.
+py::list names_of_parts(std::span<const Explanation> rows) {
+  py::list all;
+  py::tuple names;
+  std::span<const Part> named;
+  for (const Explanation& why : rows) {
+    if (!std::ranges::equal(why.parts, named, {}, &Part::name, &Part::name)) {
+      named = why.parts;
+      names = py::tuple(named.size());
+      for (std::size_t at = 0; at < named.size(); ++at) names[at] = to_text(named[at].name);
+    }
+    all.append(names);
+  }
+  return all;
+}
+
+// Moves every row's items into one list, and notes where each row's end.
+template <class Item>
+std::vector<Item> take_all(std::span<Explanation> rows, std::vector<Item> Explanation::* field,
+                           std::vector<std::size_t>& ends) {
+  std::vector<Item> items;
+  for (Explanation& why : rows) {
+    std::ranges::move(why.*field, std::back_inserter(items));
+    ends.push_back(items.size());
+  }
+  return items;
+}
+
+py::dict take_hyperplanes(std::span<Explanation> rows) {
+  std::vector<std::size_t> ends;
+  const std::vector<Hyperplane> planes = take_all(rows, &Explanation::hyperplanes, ends);
+  return py::dict("weights"_a = lists_of(planes, &Hyperplane::weights),
+                  "bias"_a = column(planes, &Hyperplane::bias),
+                  "negative"_a = column(planes, &Hyperplane::negative),
+                  "positive"_a = column(planes, &Hyperplane::positive),
+                  "neighborhood"_a = column(planes, &Hyperplane::neighborhood), "ends"_a = ends);
+}
+
+py::dict take_neighborhoods(std::span<Explanation> rows) {
+  std::vector<std::size_t> ends;
+  const auto each = lists<std::int32_t>(
+      take_all(rows, &Explanation::neighborhoods, ends),
+      [](const auto& own, auto& values) { values.insert(values.end(), own.begin(), own.end()); });
+  return py::dict("rows"_a = each, "ends"_a = ends);
+}
+
+// A field at a time, since an array for each row and field would cost more than the answers did.
+py::dict take_fields(std::span<Explanation> rows) {
+  py::list routes;
+  for (const Explanation& why : rows) routes.append(name_of(why.route));
+  py::dict fields;
+  fields["label"] = column(rows, &Explanation::label);
+  fields["probabilities"] = lists_of(rows, &Explanation::probabilities);
+  fields["route"] = routes;
+  fields["neighbors"] = lists_of(rows, &Explanation::neighbors);
+  fields["neighbor_labels"] = lists_of(rows, &Explanation::neighbor_labels);
+  fields["neighbor_values"] = lists_of(rows, &Explanation::neighbor_values);
+  fields["distances"] = lists_of(rows, &Explanation::distances);
+  fields["hardness"] = column(rows, &Explanation::hardness);
+  fields["votes"] = of_each_member(rows, &MemberReport::vote);
+  fields["member_values"] = of_each_member(rows, &MemberReport::value);
+  fields["competences"] = of_each_member(rows, &MemberReport::competence);
+  fields["weights"] = of_each_member(rows, &MemberReport::weight);
+  fields["selected"] = members_with(rows, &MemberReport::weight);
+  fields["pruned"] = members_with(rows, &MemberReport::pruned);
+  fields["hyperplanes"] = take_hyperplanes(rows);
+  fields["neighborhoods"] = take_neighborhoods(rows);
+  fields["prior"] = lists_of(rows, &Explanation::prior);
+  fields["parts"] = shares_of_parts(rows);
+  fields["part_names"] = names_of_parts(rows);
+  for (Explanation& why : rows) why = {};
+  return fields;
+}
 
 py::tuple to_arrays(const std::vector<Contributions>& found, std::size_t width) {
   Array<double> shares(std::array{found.size(), width});
@@ -101,14 +146,16 @@ py::tuple to_arrays(const std::vector<Contributions>& found, std::size_t width) 
 py::list explain(py::handle self, py::handle values, py::handle settings) {
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(values);
-  Converter to_dict;
-  py::list records;
-  for (Explanation& why :
-       Call(settings, self)([&](const Run& run) { return model.explain(rows, run); })) {
+  std::vector<Explanation> all =
+      Call(settings, self)([&](const Run& run) { return model.explain(rows, run); });
+  // A record is a view of its group's arrays, and keeps them alive.
+  constexpr std::size_t kRowsPerGroup = 128;
+  py::list groups;
+  for (std::size_t first = 0; first < all.size(); first += kRowsPerGroup) {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    records.append(to_dict(std::exchange(why, {})));
+    groups.append(take_fields({&all[first], std::min(kRowsPerGroup, all.size() - first)}));
   }
-  return records;
+  return groups;
 }
 
 py::tuple model_contributions(py::handle self, py::handle values, py::handle settings) {

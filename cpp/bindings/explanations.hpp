@@ -4,7 +4,7 @@
 
 namespace lpdcs::python {
 
-// One dict per row.
+// A dict for each group of rows, which `_explanation/reading.py` turns into records.
 py::list explain(py::handle self, py::handle values, py::handle settings);
 
 // These two give each row's base and shares, as two arrays.

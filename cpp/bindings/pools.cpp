@@ -4,6 +4,8 @@
 namespace lpdcs::python {
 namespace {
 
+using namespace py::literals;
+
 // Answers the wanted entries, in place, for the members that the engine holds.
 void answer(const Pool& pool, py::handle values, py::array_t<ClassIndex, py::array::c_style> labels,
             std::optional<py::array_t<double, py::array::c_style>> probabilities) {
@@ -20,14 +22,14 @@ void answer(const Pool& pool, py::handle values, py::array_t<ClassIndex, py::arr
 }
 
 // What a pool needs to know of a model that is to be one of its members.
-py::tuple as_member(const Model& model) {
+py::dict as_member(const Model& model) {
   py::list columns;
   for (const Column& column : model.columns()) {
     py::list categories;
     for (const std::string& text : column.categories) categories.append(to_text(text));
-    columns.append(py::make_tuple(name_of(column.kind), categories));
+    columns.append(py::dict("kind"_a = name_of(column.kind), "categories"_a = categories));
   }
-  return py::make_tuple(py::bytes(model.to_bytes()), columns);
+  return py::dict("file"_a = py::bytes(model.to_bytes()), "columns"_a = columns);
 }
 
 // Each row's distances, neighbors and competences. Those are NaN where no member was scored.
@@ -54,7 +56,6 @@ py::tuple selection_arrays(py::handle self, py::handle values, py::handle settin
 }
 
 py::dict pair_diversity(double both, double only_first, double only_second, double neither) {
-  using namespace py::literals;
   const Agreement pair{both, only_first, only_second, neither};
   return py::dict("double_fault"_a = pair.double_fault(), "disagreement"_a = pair.disagreement(),
                   "q_statistic"_a = pair.q_statistic(), "correlation"_a = pair.correlation(),

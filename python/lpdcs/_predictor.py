@@ -1,7 +1,8 @@
 """The scikit-learn face of a fitted engine model, whatever it predicts."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from os import PathLike
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -14,6 +15,7 @@ from ._estimator import Estimator
 from ._explanation import Explanation, Explanations
 from ._explanation.cells import cells_by_row
 from ._explanation.mixing import TypicalRows
+from ._explanation.reading import read_records
 from ._labels import encode_text
 from ._migration import upgrade_pickled
 from ._parameters import beyond_the_engine
@@ -53,10 +55,10 @@ class Predictor(Estimator):
         64 predictions for each cell of X.
         """
         fitted = self._fitted()
-        records = fitted._call(_core.Model.explain, *fitted._queries(X))
-        if contributions:
-            fitted._add_contributions(X, records)
-        return Explanations(Explanation.from_engine(fitted._classes, record) for record in records)
+        records = Explanations()
+        for group in fitted._call(_core.Model.explain, *fitted._queries(X)):
+            records += read_records(group, fitted._classes)
+        return Explanations(fitted._with_contributions(X, records)) if contributions else records
 
     def encode(self, X: Any) -> Floats:
         """The unscaled numbers that stand for each row in distances and hyperplanes.
@@ -126,15 +128,18 @@ class Predictor(Estimator):
         cut = _ShortCut(self._model, self._classes, keys, not hasattr(self, "feature_names_in_"))
         self._short_cut = None if self._needs_python() else cut
 
-    def _add_contributions(self, X: Any, records: list[dict[str, Any]]) -> None:
+    def _with_contributions(self, X: Any, records: Explanations) -> Iterator[Explanation]:
         rows = cells_by_row(X)
         with running(self.n_jobs, self.verbose) as run:
             bases, shares = self._contributions(X, run)
         for record, row, base, own in zip(records, rows, bases, shares, strict=True):
             names = self._names or list(row)
-            record["cells"] = dict(zip(names, row.values(), strict=True))
-            record["contributions"] = dict(zip(names, own.tolist(), strict=True))
-            record["base"] = float(base)
+            yield replace(
+                record,
+                cells=dict(zip(names, row.values(), strict=True)),
+                contributions=dict(zip(names, own.tolist(), strict=True)),
+                base=float(base),
+            )
 
     def _contributions(self, X: Any, run: Run) -> tuple[Floats, Floats]:
         """Each row's base and shares."""

@@ -1,7 +1,7 @@
 """The records that `explain` returns."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -110,18 +110,6 @@ class Explanation:
     contributions: dict[Any, float] = field(default_factory=dict)
     base: float | None = None
     cells: dict[Any, Any] = field(default_factory=dict)
-
-    @classmethod
-    def from_engine(cls, classes: Array, record: dict[str, Any]) -> Self:
-        """The engine names classes by position, and flags the pruned members."""
-        for name in ("label", "votes", "neighbor_labels") if len(classes) else ():
-            record[name] = classes[record[name]]
-        record["pruned"] = record["pruned"].nonzero()[0]
-        record["hyperplanes"] = [
-            Hyperplane(normal, bias, classes[negative], classes[positive], neighborhood)
-            for normal, bias, negative, positive, neighborhood in record["hyperplanes"]
-        ]
-        return cls(classes=classes, selected=record["weights"].nonzero()[0], **record)
 
     def to_frame(self, X: Any = None) -> "DataFrame":
         """A pandas table with one row per member; or, given X, with one per neighbor.

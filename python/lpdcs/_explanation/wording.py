@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .._types import Array, Floats
+from .._types import is_gap as is_gap
 
 if TYPE_CHECKING:
     from .records import Explanation
@@ -29,19 +30,14 @@ def as_text(value: Any) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
 
 
-def is_gap(value: Any) -> bool:
-    is_nan = isinstance(value, float | np.floating) and bool(np.isnan(value))
-    return is_nan or value is None or type(value).__name__ in ("NAType", "NaTType")
-
-
 def cell_text(value: Any) -> str:
-    if is_gap(value):
+    if not isinstance(value, np.ndarray) and is_gap(value):
         return "missing"
     if isinstance(value, float | np.floating):
         return f"{value:.0f}" if 1e4 <= abs(float(value)) < 1e15 else f"{value:.4g}"
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
-    text = as_text(value) or "missing"
+    text = as_text(str(value)[: _LONGEST_CELL + 1]) or "missing"
     return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 3] + "..."
 
 

@@ -14,14 +14,15 @@ from .registry import reads
 def own_classifier(model: Any, columns: Columns) -> Copy:
     if model._needs_python():
         raise NotCopyableError("part of it runs in Python")
-    file, described = _core.as_member(model._model)
+    member = _core.as_member(model._model)
     known = {}
-    for at, (column, (kind, categories)) in enumerate(zip(columns, described, strict=True)):
+    for at, (column, theirs) in enumerate(zip(columns, member["columns"], strict=True)):
+        kind = theirs["kind"]
         if column.kind != kind and not (column.holds_numbers and kind in ("number", "code")):
             raise NotCopyableError(f"it reads column {column.name!r} as {kind}")
         if kind == "text":
-            known[at] = categories
+            known[at] = theirs["categories"]
     # It reads times as they are.
     plain = [own if own.kind == "text" else replace(own, kind="number") for own in columns]
-    nested = {"kind": "nested", "file": np.frombuffer(file, np.uint8)}
+    nested = {"kind": "nested", "file": np.frombuffer(member["file"], np.uint8)}
     return Copy([*category_numbers(plain, known, -1), nested], [], [])
