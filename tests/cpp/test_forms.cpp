@@ -205,6 +205,25 @@ TEST_CASE_FIXTURE(GaussianSum, "kernel sums have the same bits on every kernel" 
   use_kernel(available_kernels()[0]);
 }
 
+TEST_CASE("an affine form gives the same bits whether or not its one-hot columns are written out") {
+  constexpr std::int32_t kLevels = 90;
+  const form::Chain one_hot{form::Select{{4, 5}}, form::OneHot{{kLevels, 3}}};
+  const form::Join join{{{form::Select{{0}}}, one_hot, {form::Select{{1}}}}};
+  Grower grower({0, 0, kLevels + 9});
+  form::Affine affine{std::vector<double>(3 * (kLevels + 5)), {0.1, 0.2, 0.3}};
+  for (double& weight : affine.weights) weight = grower.below(1000) / 7.0;
+  std::vector<double> rows(300 * kColumns);
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    rows[at] = at % kColumns < kCategorical ? grower.below(1000) / 3.0 : grower.cell();
+  }
+  const form::Columnwise between{form::Operation::multiply, std::vector<double>(kLevels + 5, 1)};
+  const form::Link no_gaps{form::Function::no_gaps};
+  CHECK(answers(pool_of({join, no_gaps, affine}), rows, 41) ==
+        answers(pool_of({join, between, affine}), rows, 41));
+  affine.weights.resize(3 * kLevels);
+  CHECK_REFUSES("weights", pool_of({join, affine}));
+}
+
 TEST_CASE("unsound forms are refused") {
   CHECK_REFUSES("column that is not there", pool_of({form::Select{{0, 1, 6}}}));
   CHECK_REFUSES("for each class", pool_of({form::Select{{0, 1}}}));

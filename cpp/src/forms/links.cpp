@@ -29,8 +29,7 @@ Stage each_row(std::size_t width, Change change) {
 Stage without_gaps(std::size_t width) {
   return {width, [width](const Batch& batch) {
             const std::span cells(batch.in, batch.rows * width);
-            require(within_limits(cells), "it cannot read a gap (NaN) or an infinity. ",
-                    "Fill it in, or give the member an imputer");
+            require_no_gaps(cells);
             std::ranges::copy(cells, batch.out);
           }};
 }
@@ -96,6 +95,11 @@ Stage coupling(std::size_t pairs) {
 }
 
 }  // namespace
+
+void require_no_gaps(std::span<const double> cells) {
+  require(within_limits(cells), "it cannot read a gap (NaN) or an infinity. ",
+          "Fill it in, or give the member an imputer");
+}
 
 Stage compile(const form::Link& link, std::size_t width) {
   using form::Function;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 
 #include "lpdcs/forms.hpp"
 
@@ -39,6 +40,15 @@ Stage compile(const form::KernelSum& sum, std::size_t width);
 Stage compile(const form::NeighborVote& vote, std::size_t width);
 Stage compile(const form::Nested& nested, std::size_t width);
 Stage compile(const form::Link& link, std::size_t width);
+
+// `affine` as it would read one-hot rows, from their places alone. `sizes` has an entry for each
+// column that arrives: as in form::OneHot, or kAsItIs for a plain number.
+inline constexpr std::int32_t kAsItIs = -1;
+Stage compile_on_places(const form::Affine& affine, std::vector<std::int32_t> sizes,
+                        bool refuses_gaps);
+
+void check_affine(const form::Affine& affine, std::size_t width);
+void require_no_gaps(std::span<const double> cells);
 
 // A stage that calls transform(row, result) for each row.
 template <class Transform>

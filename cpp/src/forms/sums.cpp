@@ -136,14 +136,46 @@ class Electorate {
 
 }  // namespace
 
-Stage compile(const form::Affine& affine, std::size_t width) {
-  const std::size_t outputs = affine.biases.size();
-  require(affine.weights.size() == width * outputs, "an affine form needs ", width,
+void check_affine(const form::Affine& affine, std::size_t width) {
+  require(affine.weights.size() == width * affine.biases.size(), "an affine form needs ", width,
           " weights for each output");
+}
+
+Stage compile(const form::Affine& affine, std::size_t width) {
+  check_affine(affine, width);
+  const std::size_t outputs = affine.biases.size();
   return row_by_row(width, outputs, [affine, width, outputs](const double* in, double* out) {
     kernels().combine_rows(affine.weights.data(), outputs, in, width, outputs, out);
     for (std::size_t at = 0; at < outputs; ++at) out[at] += affine.biases[at];
   });
+}
+
+// The terms are added in the same order, less those that are zero, so no bit changes.
+Stage compile_on_places(const form::Affine& affine, std::vector<std::int32_t> sizes,
+                        bool refuses_gaps) {
+  const std::size_t inputs = sizes.size();
+  const std::size_t outputs = affine.biases.size();
+  auto map = [affine, sizes = std::move(sizes), refuses_gaps, outputs](const double* in,
+                                                                       double* out) {
+    const auto add = [&](std::size_t input, double value) {
+      const double* weights = affine.weights.data() + (input * outputs);
+      for (std::size_t at = 0; at < outputs; ++at) out[at] += weights[at] * value;
+    };
+    std::fill_n(out, outputs, 0.0);
+    std::size_t first = 0;
+    for (const std::int32_t size : sizes) {
+      const double value = *in++;
+      if (size == kAsItIs) {
+        if (refuses_gaps) require_no_gaps({&value, 1});
+        add(first++, value);
+        continue;
+      }
+      if (value >= 0 && value < size) add(first + static_cast<std::size_t>(value), 1);
+      first += size;
+    }
+    for (std::size_t at = 0; at < outputs; ++at) out[at] += affine.biases[at];
+  };
+  return row_by_row(inputs, outputs, std::move(map));
 }
 
 Stage compile(const form::KernelSum& sum, std::size_t width) {

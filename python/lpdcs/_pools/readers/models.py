@@ -94,6 +94,17 @@ def support_vector_regressor(model: Any, columns: Columns) -> Copy:
     return of_number([*complete(columns), total, columnwise("subtract", -model._intercept_)])
 
 
+def _margins_of_classes(count: int) -> Chain:
+    """From a number for each pair to each class's sum, in which a pair's second takes it away."""
+    first, second = np.triu_indices(count, 1)
+    pairs = np.arange(len(first))
+    against = np.zeros((count, count), int)
+    against[first, second], against[second, first] = pairs, len(pairs) + pairs
+    rivals = against[~np.eye(count, dtype=bool)].reshape(count, -1)
+    both_ways = join([[], [columnwise("multiply", np.full(len(pairs), -1))]])
+    return [both_ways, join(([select(nth)] for nth in rivals.T), adds=True)]
+
+
 @reads("model", "sklearn", "SVC", "NuSVC")
 def support_vectors(model: Any, columns: Columns) -> Copy:
     """LIBSVM scores each pair of classes, and a positive score is a vote for the first."""
@@ -109,11 +120,12 @@ def support_vectors(model: Any, columns: Columns) -> Copy:
         join(([select(half)] for half in halves), adds=True),
         columnwise("subtract", -model._intercept_),
     ]
-    sides = np.eye(count)[first] - np.eye(count)[second]
-    vote = [link("is-positive"), affine(sides, np.arange(count))]
+    margins = _margins_of_classes(count)
+    # Class n is the second of n pairs, and wins each of those unless its first does.
+    vote = [link("is-positive"), *margins, columnwise("subtract", -np.arange(count))]
     decision: Chain = [columnwise("multiply", -1)] if count == 2 else []
     if count > 2 and model.decision_function_shape == "ovr":
-        confidence = [affine(sides), link("softsign"), columnwise("divide", [3] * count)]
+        confidence = [*margins, link("softsign"), columnwise("divide", [3] * count)]
         decision = [join([vote, confidence], adds=True)]
         vote = decision if model.break_ties else vote
     if not hasattr(model, "predict_proba"):
