@@ -269,6 +269,36 @@ def test_xgboost_with_categories(classes):
     assert_copied(xgboost(enable_categorical=True).fit(X[:1500], y[:1500]), X, y, X[1500:])
 
 
+@both_class_counts
+@pytest.mark.parametrize(
+    "model",
+    [
+        encoded(one_hot(), LogisticRegression()),
+        encoded(one_hot(drop="first"), MLPClassifier(11, max_iter=5)),
+        make_pipeline(
+            make_column_transformer(("passthrough", ["town", "plan"])).set_output(
+                transform="pandas"
+            ),
+            one_hot(),
+            naive_bayes.MultinomialNB(),
+        ),
+    ],
+    ids=["linear", "layers", "only categories"],
+)
+def test_one_hot_columns_that_are_never_written_out(model, classes):
+    X, y, queries = table(classes, 2000, levels=300)
+    assert_copied(clone(model).fit(X, y), X, y, queries)
+
+
+def test_a_gap_beside_such_columns_is_still_refused():
+    X, y, queries = table(2, 2000, levels=300)
+    columns = make_column_transformer((one_hot(), ["town"]), ("passthrough", ["age"]))
+    X = X.fillna({"age": 0})
+    model = lpdcs.StaticSelection([linear_after(columns).fit(X, y)]).fit(X, y)
+    with pytest.raises(ValueError, match=r"member 0 .* gap"):
+        model.predict(queries.assign(age=np.nan))
+
+
 def linear_after(*steps):
     return make_pipeline(*steps, LogisticRegression())
 
@@ -473,6 +503,21 @@ def test_a_copy_that_differs_is_dropped(change, reason):
     model = lpdcs.StaticSelection([member], voting="soft").fit(X, y)
     assert re.search(reason, model.python_members_[0])
     np.testing.assert_allclose(model.predict_proba(queries), member.predict_proba(queries))
+
+
+def test_labels_are_checked_though_they_reuse_the_probabilities(monkeypatch):
+    X, y, _ = overlapping()
+    member, passes = make_pipeline(StandardScaler(), RandomForestClassifier(3)).fit(X, y), []
+    stock = RandomForestClassifier.predict_proba
+    monkeypatch.setattr(
+        RandomForestClassifier, "predict_proba", lambda *given: passes.append(1) or stock(*given)
+    )
+    assert lpdcs.StaticSelection([member]).fit(X, 1 - y).python_members_ == {}
+    assert len(passes) == 1
+    monkeypatch.setattr(
+        RandomForestClassifier, "predict", lambda self, rows: self.predict_proba(rows).argmin(1)
+    )
+    assert "other labels" in lpdcs.StaticSelection([member]).fit(X, y).python_members_[0]
 
 
 def test_none_as_a_category():

@@ -1,8 +1,10 @@
 """A fitted pool, ready to answer: its copies in the engine, and its other members in Python."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
+from math import ceil, prod
 from typing import Any
 
 import numpy as np
@@ -11,20 +13,24 @@ from sklearn import config_context
 from .. import _core
 from .._estimator import check_names
 from .._labels import Target, name_classes
-from .._tables import Table, Values, column_names, read_queries, read_table, row_count, take_rows
+from .._tables import Table, column_names, read_queries, read_table, row_count, take_rows
 from .._types import Array, Floats
 from .classes import unite_classes
 from .copying import Copier, Record, hosted, is_copyable
 from .native import LinearMember
 from .readers import NotCopyableError
-from .unpacking import as_array, describe, unpack
+from .remembering import remembering
+from .unpacking import Member, as_array, describe, unpack
 
 CHUNK = 4096
 # A copy is compared with its original on about this many rows.
 _SAMPLE_ROWS = 256
+# With more probabilities than this on those rows, the copies give theirs one at a time.
+_MOST_SHARES = 4_000_000
 _TOLERANCE = 1e-6
 # Given float32, an original rounds at every step, and its copy does not.
 _FLOAT32_TOLERANCE = 1e-4
+_FLOAT32_MAX = float(np.finfo(np.float32).max)
 _UNREADABLE = "it reads a sparse matrix, or something else that is no table to the engine"
 
 
@@ -37,7 +43,7 @@ class Panel:
     def __init__(self, pool: Any, X: Any, target: Target, table: Table | None = None) -> None:
         self.steps, ensemble, self.members = unpack(pool)
         count = len(target.indices)
-        self._sample = np.arange(0, count, -(-count // _SAMPLE_ROWS))
+        self._sample = np.arange(0, count, ceil(count / _SAMPLE_ROWS))
         sample = take_rows(X, self._sample)
         seen = self._transform(sample)
         self._check_columns(ensemble, seen)
@@ -125,10 +131,10 @@ class Panel:
         wanted = labels == _core.WANTED
         for at in np.flatnonzero(wanted.any(axis=0)).tolist():
             asked = np.flatnonzero(wanted[:, at])
-            rows = take_rows(X, asked)
-            labels[asked, at] = self._labels(at, rows, len(asked))
+            member, rows = self.members[at], take_rows(X, asked)
+            labels[asked, at] = self._labels(at, member, rows)
             if probabilities is not None:
-                probabilities[asked, at] = self._probabilities(at, rows, len(asked))
+                probabilities[asked, at] = self._probabilities(at, member, rows)
 
     def labels(self, X: Any) -> Array:
         """Every member's class index for every row."""
@@ -167,44 +173,50 @@ class Panel:
             if at not in self.in_python
             and (self.steps or not isinstance(member.estimator, LinearMember))
         ]
-        shares = np.zeros((*self._votes.shape, len(self.classes))) if foreign else None
+
+        def ask_alone(at: int) -> tuple[Array, Floats]:
+            votes = np.full(len(self._votes), _core.WANTED, np.int16)
+            own = np.zeros((len(votes), len(self.classes)))
+            _core.Pool(copier.pool(copies, [at])).answer(values, votes, own)
+            return votes, own
+
+        shape = (*self._votes.shape, len(self.classes))
+        shares = np.zeros(shape) if foreign and prod(shape) <= _MOST_SHARES else None
         try:
             self._record = copier.pool(copies)
             self.engine.answer(values, self._votes, shares)
         except ValueError:
-            self._ask_one_by_one(copier, copies, values, shares, is_models_table)
-        if shares is not None:
-            self._compare([at for at in foreign if self._votes[0, at] >= 0], copies, seen, shares)
+            shares = None
+            self._ask_one_by_one(ask_alone, copies, is_models_table)
+        if answered := [at for at in foreign if self._votes[0, at] >= 0]:
+            each = (ask_alone(at)[1] if shares is None else shares[:, at] for at in answered)
+            self._compare(answered, copies, seen, each)
         if dropped := [at for at in self.in_python if copies[at]["kind"] != "host"]:
             for at in dropped:
                 copies[at] = hosted(self.members[at])
-            self._record, self.engine = (record := copier.pool(copies)), _core.Pool(record)
+            self._record = copier.pool(copies)
+            self.engine = _core.Pool(self._record)
 
     def _ask_one_by_one(
         self,
-        copier: Copier,
+        ask_alone: Callable[[int], tuple[Array, Floats]],
         copies: list[Record],
-        values: Values,
-        shares: Floats | None,
         is_models_table: bool,
     ) -> None:
         """Find the copies that refuse these rows. Their originals will have their say."""
         self._votes[:] = _core.WANTED
         for at, copy in enumerate(copies):
-            votes = np.full(len(self._votes), _core.WANTED, np.int16)
-            own = np.zeros((len(votes), len(self.classes)))
             try:
-                _core.Pool(copier.pool(copies, [at])).answer(values, votes, own)
+                self._votes[:, at], _ = ask_alone(at)
             except ValueError as error:
-                # For these two kinds, the model's own fit will name the column with the gap.
+                # For the other kinds, the model's own fit will name the column with the gap.
                 if copy["kind"] == "chain" or self.steps or not is_models_table:
                     self.in_python[at] = f"its copy failed: {error}"
-                continue
-            self._votes[:, at] = votes
-            if shares is not None:
-                shares[:, at] = own
 
-    def _compare(self, places: list[int], copies: list[Record], seen: Any, shares: Floats) -> None:
+    def _compare(
+        self, places: list[int], copies: list[Record], seen: Any, shares: Iterable[Floats]
+    ) -> None:
+        """`shares` has the probabilities of the copy at each of `places`."""
         rows = (
             as_array(seen)
             if all(self.members[at].takes_array for at in places) and not hasattr(seen, "tocsr")
@@ -212,26 +224,28 @@ class Panel:
         )
         # A tree spends far longer on checking its input than on these few rows.
         is_plain = isinstance(rows, np.ndarray) and rows.dtype.kind == "f"
-        floats = rows.clip(-3e38, 3e38).astype(np.float32) if is_plain else None
+        floats = rows.clip(-_FLOAT32_MAX, _FLOAT32_MAX).astype(np.float32) if is_plain else None
         tolerance = _FLOAT32_TOLERANCE if _has_float32(seen) else _TOLERANCE
         with config_context(skip_parameter_validation=True, assume_finite=True):
-            for at in places:
-                has_shares = hasattr(self.members[at].estimator, "predict_proba")
+            for at, ours in zip(places, shares, strict=True):
+                member, kind = self.members[at], copies[at]["kind"]
+                has_shares = hasattr(member.estimator, "predict_proba")
+                if has_shares and kind == "chain":
+                    member = replace(member, estimator=remembering(member.estimator))
                 if has_shares:
-                    if copies[at]["kind"] == "tree" and floats is not None:
-                        said = self._probabilities(at, floats, len(shares), check_input=False)
+                    if kind == "tree" and floats is not None:
+                        said = self._probabilities(at, member, floats, check_input=False)
                     else:
-                        said = self._probabilities(at, rows, len(shares))
-                    gap = np.abs(said - shares[:, at]).max()
+                        said = self._probabilities(at, member, rows)
+                    gap = np.abs(said - ours).max()
                     # A pool of one class predicts a number, which may be of any size.
                     size = np.abs(said).max() if len(self.classes) == 1 else 1
                     if not gap <= tolerance * size:
                         self.in_python[at] = f"its copy's probabilities differed by {gap:.2g}"
                         continue
-                # A linear model's or a tree's label is its likeliest class, so one call is enough.
-                if (copies[at]["kind"] == "chain" or not has_shares) and not np.array_equal(
-                    self._labels(at, rows, len(shares)), self._votes[:, at]
-                ):
+                    if kind != "chain":
+                        continue  # A linear model's or a tree's label is its likeliest class.
+                if not np.array_equal(self._labels(at, member, rows), self._votes[:, at]):
                     self.in_python[at] = "its copy gave other labels"
 
     def _transform(self, X: Any) -> Any:
@@ -239,9 +253,8 @@ class Panel:
             X = step.transform(X)
         return X
 
-    def _labels(self, at: int, rows: Any, count: int) -> Array:
-        member = self.members[at]
-        said = member.predict(rows)
+    def _labels(self, at: int, member: Member, rows: Any) -> Array:
+        said, count = member.predict(rows), row_count(rows)
         if len(said) != count:
             raise ValueError(f"{describe(at, member)} gave {len(said)} labels for {count} rows")
         indices = np.minimum(self.classes.searchsorted(said), len(self.classes) - 1)
@@ -250,9 +263,8 @@ class Panel:
             raise ValueError(f"{describe(at, member)} predicted {unknown[0]!r}, which is no class")
         return np.asarray(indices)
 
-    def _probabilities(self, at: int, rows: Any, count: int, **options: bool) -> Floats:
-        member = self.members[at]
-        own = member.classes()
+    def _probabilities(self, at: int, member: Member, rows: Any, **options: bool) -> Floats:
+        own, count = member.classes(), row_count(rows)
         columns = np.arange(len(self.classes)) if own is None else self.classes.searchsorted(own)
         said = np.asarray(member.estimator.predict_proba(member.view(rows), **options))
         if said.shape != (count, len(columns)):

@@ -122,7 +122,9 @@ def unpack(pool: Any) -> tuple[list[Any], Any, list[Member]]:
         estimator = member.estimator
         if not hasattr(estimator, "predict"):
             raise TypeError(f"{describe(at, member)} of the pool has no predict method")
-        if isinstance(estimator, BaseEstimator) and is_regressor(estimator):
+        # Asking for its tags is slow, and a regressor has no classes.
+        is_suspect = isinstance(estimator, BaseEstimator) and not hasattr(estimator, "classes_")
+        if is_suspect and is_regressor(estimator):
             raise TypeError(f"{describe(at, member)} of the pool is a regressor, not a classifier")
         if any(np.ndim(label) for label in getattr(estimator, "classes_", [0])[:1]):
             raise ValueError(f"{describe(at, member)} of the pool predicts several outputs")
