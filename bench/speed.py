@@ -12,6 +12,7 @@ from speed_neighbors import neighbors
 from speed_selection import methods, pools, selection
 from speed_shapes import interfaces, shapes
 from speed_tables import tables
+from speed_width import width
 from threadpoolctl import threadpool_info, threadpool_limits
 
 if __name__ == "__main__":
@@ -21,4 +22,4 @@ if __name__ == "__main__":
     blas = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     print(f"Kernel: {lpdcs.active_kernel()}. The peers' BLAS: {', '.join(sorted(blas))}.")
     sections = [neighbors, local_pool, adaptive, selection, methods, mixed, trees, pools]
-    main(__doc__, [*sections, explanations, tables, interfaces, shapes, growth])
+    main(__doc__, [*sections, explanations, tables, interfaces, shapes, growth, width])
