@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from decimal import Decimal
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -11,6 +12,19 @@ from . import _core
 from ._types import Array
 
 _TICKS = ("s", "ms", "us", "ns")
+
+
+def lists_text(values: Any) -> bool:
+    """Whether it is a list, or a list of lists, with any text in it.
+
+    NumPy would turn its numbers into text too, and pad every cell to the length of the longest.
+    """
+    if not isinstance(values, list | tuple):
+        return False
+    kinds = {*map(type, values)}
+    if all(issubclass(kind, list | tuple) for kind in kinds):
+        kinds = {*map(type, chain.from_iterable(values))}
+    return any(issubclass(kind, str | bytes) for kind in kinds)
 
 
 def put_column(

@@ -11,9 +11,19 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from . import _core
+from ._cells import lists_text
 from ._types import Array, Floats, is_gap
 
 _TO_THE_REGRESSOR = "To predict a number, use lpdcs.AdaptiveLocalPoolRegressor."
+# An array of fixed-width text pads every label to the longest, so longer ones stay objects.
+_LONGEST_PADDED = 100
+# Numbers look like a quantity if there are more than scikit-learn expects of classes, for the rows;
+# or if there are many, and some are far rarer than others.
+_FEW_CLASSES = 10
+_MANY_CLASSES = 20
+_FEW_ROWS = 20
+_RARE_ROWS = 3
+_UNEVEN = 20
 
 
 def encode_text(text: Any) -> bytes:
@@ -65,7 +75,7 @@ def _check_given(y: Any) -> None:
 def as_quantities(y: Any) -> Floats:
     """A gap becomes NaN, for the engine to name its row."""
     _check_given(y)
-    values = column_or_1d(np.asarray(y), warn=True)
+    values = column_or_1d(np.asarray(y, object if lists_text(y) else None), warn=True)
     if values.dtype.kind == "O":
         values = np.array([np.nan if is_gap(value) else value for value in values], object)
         strays = [value for value in values if not isinstance(value, Real | Decimal | np.bool_)]
@@ -79,13 +89,16 @@ def as_quantities(y: Any) -> Floats:
     return np.asarray(values, np.float64)
 
 
+def _listed_text(y: Any) -> Array:
+    labels = np.array(y, object)
+    is_text = _is_text(labels.ravel())
+    return labels if is_text and max(map(len, labels.flat)) > _LONGEST_PADDED else np.asarray(y)
+
+
 def as_labels(y: Any) -> Array:
     _check_given(y)
     if type(y) is not np.ndarray or y.ndim != 1:
-        given, y = y, column_or_1d(np.asarray(y), warn=True)
-        if isinstance(given, list | tuple) and y.dtype.kind == "U":
-            # NumPy has turned any number or NaN among them into text.
-            _is_text(np.array(given, object).ravel())
+        y = column_or_1d(_listed_text(y) if lists_text(y) else np.asarray(y), warn=True)
     if y.dtype.kind in "OT":
         if _is_text(y):
             y = y.astype(object)
@@ -111,22 +124,31 @@ def as_target(y: Any) -> Target:
         is_class = np.bincount(numbers) > 0
         classes = np.flatnonzero(is_class).astype(labels.dtype)
         return Target(classes, (is_class.cumsum() - 1)[numbers])
+    if labels.dtype != object:
+        classes = np.unique(labels)
+        return Target(classes, np.searchsorted(classes, labels))
     # And hashing finds a few distinct Python strings.
-    classes = np.unique(np.array([*{*labels}], object) if labels.dtype == object else labels)
-    return Target(classes, np.searchsorted(classes, labels))
+    classes = np.unique(np.array([*{*labels}], object))
+    places = {label: at for at, label in enumerate(classes)}
+    return Target(classes, np.fromiter(map(places.__getitem__, labels), np.intp, len(labels)))
+
+
+def _looks_like_a_quantity(target: Target) -> bool:
+    classes, rows = len(target.classes), len(target.indices)
+    if target.classes.dtype.kind not in "fiu" or classes <= _FEW_CLASSES:
+        return False
+    sizes = np.bincount(target.indices)
+    has_tails = sizes.min() <= _RARE_ROWS or sizes.max() > _UNEVEN * sizes.min()
+    return bool(classes > _MANY_CLASSES and has_tails) or 2 * classes > rows > _FEW_ROWS
 
 
 def as_classes(y: Any) -> Target:
     """As `as_target`, with a warning where y looks like a quantity."""
-    classes, indices = target = as_target(y)
-    if classes.dtype.kind in "fiu" and len(classes) > 10:
-        # A quantity has more values than scikit-learn expects of classes, or many with thin tails.
-        sizes = np.bincount(indices)
-        has_tails = len(classes) > 20 and (sizes.min() <= 3 or sizes.max() > 20 * sizes.min())
-        if has_tails or 2 * len(classes) > len(indices) > 20:
-            warnings.warn(
-                f"y has {len(classes)} different numbers in {len(indices)} rows, and each becomes "
-                f"a class. It could represent a regression problem. {_TO_THE_REGRESSOR}",
-                stacklevel=3,
-            )
+    target = as_target(y)
+    if _looks_like_a_quantity(target):
+        warnings.warn(
+            f"y has {len(target.classes)} different numbers in {len(target.indices)} rows, and "
+            f"each becomes a class. It could represent a regression problem. {_TO_THE_REGRESSOR}",
+            stacklevel=3,
+        )
     return target

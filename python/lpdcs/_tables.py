@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils import check_array
 
 from . import _core
-from ._cells import put_column
+from ._cells import lists_text, put_column
 from ._types import Array, Rows
 
 Values: TypeAlias = Rows | _core.Cells
@@ -18,6 +18,7 @@ _CATEGORICAL = (nw.Categorical, nw.Enum)
 # Up to this many rows, Narwhals's look at each column costs more than making objects of its cells.
 _SMALL_FRAME = 2000
 _SMALL_FRAME_WITH_TIMES = 200
+_FEW_CATEGORIES = 10_000
 
 
 class Table(NamedTuple):
@@ -61,7 +62,8 @@ def read_table(X: Any) -> Table:
 def read_queries(X: Any, has_text: bool = False) -> Table:
     """As `read_table`, for a model that knows the kinds of its columns already."""
     # A frame with a schema would fold its dates and text into the type of its other columns.
-    if is_frame(X) and hasattr(X, "to_numpy") and not hasattr(type(X), "schema") and _is_small(X):
+    has_plain_cells = is_frame(X) and hasattr(X, "to_numpy") and not hasattr(type(X), "schema")
+    if has_plain_cells and _is_small(X, has_text):
         table = _read_whole(X)
         if not has_text or isinstance(table.values, _core.Cells):  # Floats round a long code.
             return table
@@ -100,11 +102,19 @@ def take_rows(X: Any, rows: slice | Array) -> Any:
     )
 
 
-def _is_small(frame: Any) -> bool:
-    return len(frame) <= _SMALL_FRAME_WITH_TIMES or (
-        len(frame) <= _SMALL_FRAME
-        and all(getattr(dtype, "kind", "M") not in "mM" for dtype in frame.dtypes)
+def _is_small(frame: Any, has_text: bool) -> bool:
+    rows = len(frame)
+    if rows > _SMALL_FRAME or (has_text and any(map(_has_many_categories, frame.dtypes))):
+        return False
+    return rows <= _SMALL_FRAME_WITH_TIMES or all(
+        getattr(dtype, "kind", "M") not in "mM" for dtype in frame.dtypes
     )
+
+
+def _has_many_categories(dtype: Any) -> bool:
+    """And that are not Python objects yet. pandas would convert them all, for however few rows."""
+    categories: Any = getattr(dtype, "categories", ())
+    return len(categories) > _FEW_CATEGORIES and categories.dtype != object
 
 
 def _has_plain_dtypes(frame: Any) -> bool:
@@ -141,9 +151,9 @@ def _read_array(X: Any, names: list[Any] | None = None) -> Values:
     if isinstance(X, np.ma.MaskedArray):
         gap: Any = np.nan if X.dtype.kind in "fiub" else None
         X = np.where(np.ma.getmaskarray(X), gap, X.data)
-    values = X
-    if type(X) is not np.ndarray or X.ndim != 2 or X.size == 0:
-        values = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    values = np.array(X, object) if lists_text(X) else X
+    if type(values) is not np.ndarray or values.ndim != 2 or values.size == 0:
+        values = check_array(values, dtype=None, ensure_all_finite=False, input_name="X")
         if values.dtype.kind not in "fiub" and not hasattr(X, "dtype"):
             values = np.array(X, object)  # NumPy has turned the numbers among text into text.
     if values.dtype.kind in "fiub":

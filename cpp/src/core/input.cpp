@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/checks.hpp"
+#include "core/name_limit.hpp"
 #include "core/parallel.hpp"
 
 namespace lpdcs {
@@ -133,6 +134,7 @@ void Labels::check() const {
   const std::size_t classes = classes_.names.size();
   require(classes <= kMaxClasses, "y has ", classes, " classes; the limit is ", kMaxClasses);
   require(all_below(indices_, classes), "y holds an index that names no class");
+  for (const std::string& name : classes_.names) check_name(name, "a label of y");
 }
 
 void check_shape(std::size_t count, std::size_t width) {

@@ -5,6 +5,7 @@
 
 #include "core/parallel.hpp"
 #include "input/arrangement.hpp"
+#include "input/categories.hpp"
 #include "input/class_profiles.hpp"
 
 namespace lpdcs {
@@ -15,13 +16,17 @@ constexpr const char* kStage = "encoding categories";
 // Two rows of different categories are as far apart as in a balanced 0/1 column, once scaled.
 constexpr double kApart = 2;
 
-Levels levels_of(const Matrix& codes, std::size_t column, const Job& job) {
+Levels levels_of(const Schema& schema, const Matrix& codes, std::size_t column, const Job& job) {
   NumberLookup seen;
   Levels levels;
   levels.of_row.reserve(codes.count);
+  std::size_t gaps = 0;
   for (std::size_t row = 0; row < codes.count; ++row) {
     if (row % kRowsPerCheckpoint == 0) job.checkpoint();
     levels.of_row.push_back(seen.add(bits_of(codes[row][column])));
+    gaps += std::isnan(codes[row][column]) ? 1 : 0;
+    const std::size_t values = seen.keys().size() - (gaps > 0 ? 1 : 0);
+    check_levels(schema.columns()[column], column, values, row + 1 - gaps);
   }
   std::vector<std::uint64_t> sorted = seen.keys();
   std::sort(sorted.begin(), sorted.end());
@@ -120,7 +125,7 @@ HeldOut learn_category_encoders(const Schema& schema, const Targets& targets, co
   for (std::size_t column = 0; column < codes.width; ++column) {
     if (!is_categorical(schema.columns()[column].kind)) continue;
     job.report(column);
-    Levels levels = levels_of(codes, column, job);
+    Levels levels = levels_of(schema, codes, column, job);
     encoders[column] = CategoryEncoder();
     if (levels.codes.size() == 1 || is_id(levels)) {
       silence(codes, column);

@@ -2,15 +2,27 @@
 #include <deque>
 
 #include "core/input.hpp"
+#include "core/name_limit.hpp"
 #include "core/parallel.hpp"
+#include "input/categories.hpp"
 #include "input/schema.hpp"
 
 namespace lpdcs {
 namespace {
 
+constexpr std::size_t kMaxTextBytes = 10'000'000;
+
+void check_text(const Cell& cell, std::size_t row, const Column& column, std::size_t place) {
+  if (cell.text().size() <= kMaxTextBytes) return;
+  refuse(describe_column(column.name, place), " has a text of ", cell.text().size(),
+         " bytes in row ", row, "; the limit is ", kMaxTextBytes,
+         ". Text is read as a category, so drop the column or make features of it");
+}
+
 // Appends the categories that the column does not list yet, sorted, unless they are ids.
 void add_categories(const Rows& rows, std::size_t place, Column& column, const Job& job) {
   Lookup<std::string_view> seen;
+  RecentTexts recent;
   std::deque<std::string> numbers;
   for (const std::string& text : column.categories) seen.add(text);
   const std::ptrdiff_t listed = std::ssize(seen.keys());
@@ -21,17 +33,19 @@ void add_categories(const Rows& rows, std::size_t place, Column& column, const J
     if (is_gap(cell)) continue;
     ++present;
     if (cell.type() == Cell::Type::text) {
-      seen.add(cell.text());
+      check_text(cell, row, column, place);
+      recent.position(cell.text(), [&](std::string_view text) { return seen.add(text); });
     } else if (kind_of(cell) == ColumnKind::number && listed == 0) {
       const Digits digits(cell);
       if (seen.find(digits.text()) < 0) seen.add(numbers.emplace_back(digits.text()));
     }
+    check_levels(column, place, seen.keys().size(), listed + present);
   }
   const std::size_t added = seen.keys().size() - listed;
   if (added == present && added > kFewLevels) return;
-  std::vector<std::string> texts(seen.keys().begin() + listed, seen.keys().end());
+  std::vector<std::string_view> texts(seen.keys().begin() + listed, seen.keys().end());
   std::sort(texts.begin(), texts.end());
-  std::move(texts.begin(), texts.end(), std::back_inserter(column.categories));
+  column.categories.insert(column.categories.end(), texts.begin(), texts.end());
 }
 
 }  // namespace
@@ -85,6 +99,7 @@ Schema Schema::learn(const Rows& rows, const Run& run, const Schema& known) {
   job.execute(rows_per_step(rows.count()), [&](std::size_t begin, std::size_t end) {
     for (std::size_t place = begin; place < end; ++place) {
       Column& column = columns[place];
+      check_name(column.name, "the name of column ", place);
       if (!is_declared) column.kind = kind_of(rows, place);
       if (column.kind == ColumnKind::text) add_categories(rows, place, column, job);
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/input.hpp"
+#include "input/categories.hpp"
 #include "input/parsing.hpp"
 
 namespace lpdcs {
@@ -130,11 +131,13 @@ void Schema::read(const Rows& rows, std::size_t begin, std::size_t end, double* 
   for (std::size_t column = 0; column < width(); ++column) {
     const Categories* known = data_->categories[column].get();
     const bool is_number = columns()[column].kind == ColumnKind::number;
+    const auto find = [known](std::string_view text) { return known->by_text.find(text); };
+    RecentTexts recent;
     double* code = codes + column;
     for (std::size_t row = begin, step = width(); row < end; ++row, code += step) {
       const Cell cell = rows.cell(row, column);
       if (cell.type() == Type::text && known != nullptr) {
-        *code = known->by_text.find(cell.text());
+        *code = recent.position(cell.text(), find);
       } else if (cell.type() == Type::number && is_number &&
                  std::abs(cell.number()) <= kMaxMagnitude) {
         *code = cell.number();

@@ -11,6 +11,7 @@ import narwhals as nw
 import numpy as np
 
 from .. import _core
+from .._cells import lists_text
 from .._runtime import Run
 from .._tables import is_frame, row_count, take_rows
 from .._types import Array, Floats
@@ -42,8 +43,7 @@ class TypicalRows:
 
 
 def _as_array(X: Any) -> Array:
-    # NumPy would turn the numbers among a list's text into text.
-    values = np.asarray(X)
+    values = np.asarray(X, object if lists_text(X) else None)
     return values if values.dtype.kind in "fiub" or hasattr(X, "dtype") else np.array(X, object)
 
 

@@ -12,7 +12,7 @@ from .._types import Array
 from .native import LinearMember
 from .readers import Chain, Column, Columns, NotCopyableError, read_member, read_steps, reader_of
 from .readers.models import linear, linear_link, linear_weights
-from .readers.trees import is_bare_tree
+from .readers.trees import check_fitted_trees, is_bare_tree
 from .unpacking import Member
 
 Record = dict[str, Any]
@@ -33,7 +33,7 @@ def _attempt(read: Callable[[], _Result]) -> _Result:
     """Readers rely on other libraries' private attributes, which any release may change."""
     try:
         return read()
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise NotCopyableError(f"reading it failed with {error!r}") from error
 
 
@@ -157,6 +157,7 @@ def _linear(member: Member, width: int) -> Record:
 
 
 def _tree(member: Member) -> Record:
+    check_fitted_trees([member.estimator])
     tree = member.estimator.tree_
     feature = tree.feature
     if member.columns is not None:

@@ -25,7 +25,7 @@ from .forms import (
     require_numbers,
 )
 from .registry import reads
-from .trees import OF_FLOATS, in_turn, set_bits, tree, tree_of_nodes, tree_sum
+from .trees import OF_FLOATS, check_size, in_turn, set_bits, tree, tree_of_nodes, tree_sum
 
 # LightGBM reads anything nearer to zero as zero.
 _LIGHTGBM_ZERO = float(np.float32(1e-35))
@@ -52,6 +52,7 @@ def _lightgbm_trees(blocks: list[dict[str, str]]) -> list[Form]:
 
     if any(own.get("is_linear") == "1" for own in blocks):
         raise NotCopyableError("its leaves are linear models")
+    check_size(2 * int(own["num_leaves"]) - 1 for own in blocks)
     flags, given = numbers("decision_type"), numbers("threshold", float)
     has_set, gaps_left, gap_kind = flags & 1 != 0, flags & 2 != 0, flags >> 2 & 3
     if (gap_kind[~has_set] == 1).any():
@@ -153,6 +154,7 @@ def xgboost(model: Any, columns: Columns) -> Copy:
         raise NotCopyableError(f"it is a {kind} booster with the objective {objective}")
     grown, settings = learner["gradient_booster"]["model"], learner["learner_model_param"]
     end = grown["iteration_indptr"][getattr(model, "best_iteration", -2) + 1]
+    check_size(len(nodes["left_children"]) for nodes in grown["trees"][:end])
     trees = [
         {**_xgboost_tree(nodes), "output": output}
         for nodes, output in zip(grown["trees"][:end], grown["tree_info"], strict=False)
@@ -206,6 +208,7 @@ def catboost(model: Any, columns: Columns) -> Copy:
     if model.get_cat_feature_indices() or model.get_text_feature_indices():
         raise NotCopyableError("it has categorical or text features")
     require_numbers(columns)
+    check_size((2 * model.get_tree_leaf_counts().astype(int) - 1).tolist())
     with TemporaryDirectory() as folder:
         path = Path(folder, "model.json")
         model.save_model(str(path), format="json")

@@ -5,6 +5,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,9 @@ from ..._types import Array, Floats, is_gap
 
 Form = dict[str, Any]
 Chain = list[Form]
+
+# A copy is dense, though its original may be sparse.
+_MOST_FROM_SPARSE = 50_000_000
 
 
 class NotCopyableError(Exception):
@@ -35,6 +40,11 @@ class Column:
     @property
     def holds_numbers(self) -> bool:
         return self.kind in ("number", "code")
+
+    @cached_property
+    def in_an_array(self) -> "Column":
+        """Kept, since every member of an ensemble asks for it."""
+        return replace(self, name=None, is_category=False)
 
     def code(self, value: Any) -> float:
         """The number that the engine holds for this value."""
@@ -71,7 +81,14 @@ def require_numbers(columns: Columns) -> None:
 
 
 def reals(values: Any) -> Floats:
-    return np.ravel(values.toarray() if hasattr(values, "toarray") else values).astype(np.float64)
+    if hasattr(values, "toarray"):
+        if (count := prod(values.shape)) > _MOST_FROM_SPARSE:
+            raise NotCopyableError(
+                f"its sparse matrix would be {count:,} numbers once written out; "
+                f"the limit for a copy is {_MOST_FROM_SPARSE:,}"
+            )
+        values = values.toarray()
+    return np.ravel(values).astype(np.float64)
 
 
 def integers(values: Any) -> Array:

@@ -1,6 +1,6 @@
 """Trees as the engine holds them, and scikit-learn's trees and gradient boosters."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -26,6 +26,24 @@ from .registry import reader_of, reads
 
 # For the trees of a library that rounds each feature to float32.
 OF_FLOATS = {"reads_floats": True}
+# In one forest or booster. A node takes about 100 bytes while it is copied.
+_MOST_TREES = 1_000_000
+_MOST_NODES = 50_000_000
+
+
+def check_size(node_counts: Iterable[int]) -> None:
+    """Given each tree's nodes, before any is converted."""
+    nodes = 0
+    for trees, count in enumerate(node_counts, 1):
+        nodes += count
+        if trees > _MOST_TREES:
+            raise NotCopyableError(f"it has more than {_MOST_TREES:,} trees, the limit for a copy")
+        if nodes > _MOST_NODES:
+            raise NotCopyableError(f"it has more than {_MOST_NODES:,} nodes, the limit for a copy")
+
+
+def check_fitted_trees(models: Iterable[Any]) -> None:
+    check_size(model.tree_.node_count for model in models)
 
 
 def tree(
@@ -135,6 +153,7 @@ def fitted_tree(model: Any, values: Array, columns: Array | None = None) -> Form
 
 @reads("model", "sklearn", "DecisionTreeClassifier")
 def decision_tree(model: Any, columns: Columns) -> Copy:
+    check_fitted_trees([model])
     count = len(model.classes_)
     only = fitted_tree(model, model.tree_.value[:, 0])
     return Copy([*tree_encoding(model, columns), tree_sum([only], np.zeros(count), count)], [], [])
@@ -149,6 +168,7 @@ def is_bare_tree(model: Any) -> bool:
 @reads("model", "sklearn", "DecisionTreeRegressor", "RandomForestRegressor", "ExtraTreesRegressor")
 def mean_of_trees(model: Any, columns: Columns) -> Copy:
     members = getattr(model, "estimators_", [model])
+    check_fitted_trees(members)
     trees = [fitted_tree(own, own.tree_.value / len(members)) for own in members]
     return of_number([*tree_encoding(model, columns), tree_sum(trees, [0])])
 
@@ -157,6 +177,7 @@ def mean_of_trees(model: Any, columns: Columns) -> Copy:
 def gradient_boosting(model: Any, columns: Columns) -> Copy:
     if model.init not in (None, "zero"):
         raise NotCopyableError("its trees start from another model")
+    check_fitted_trees(model.estimators_.flat)
     count = model.estimators_.shape[1]
     trees = [fitted_tree(m, model.learning_rate * m.tree_.value) for m in model.estimators_.flat]
     biases = model._raw_predict_init(np.zeros((1, len(columns)), np.float32))
@@ -193,7 +214,9 @@ def histogram_boosting(model: Any, columns: Columns) -> Copy:
         encoder = model._preprocessor.named_transformers_["encoder"]
         order = np.argsort(~model.is_categorical_, kind="stable")  # Its trees see those first.
     count = model.n_trees_per_iteration_
-    trees = [_histogram_tree(own, order) for in_round in model._predictors for own in in_round]
+    predictors = [own for in_round in model._predictors for own in in_round]
+    check_size(len(own.nodes) for own in predictors)
+    trees = [_histogram_tree(own, order) for own in predictors]
     total = tree_sum(in_turn(trees, count), model._baseline_prediction)
     scores = [*_encoding(model, encoder, columns), total]
     if hasattr(model, "classes_"):

@@ -26,7 +26,7 @@ from .forms import (
 )
 from .registry import read_model, reads
 from .steps import read_steps
-from .trees import fitted_tree, is_bare_tree, tree_encoding, tree_sum
+from .trees import check_fitted_trees, fitted_tree, is_bare_tree, tree_encoding, tree_sum
 
 
 @reads("model", "sklearn", "Pipeline")
@@ -51,7 +51,7 @@ def search(model: Any, columns: Columns) -> Copy:
 def read_member(member: Member, columns: Columns) -> Copy:
     """A member of an ensemble, which may see only some columns."""
     if member.takes_array:
-        columns = [replace(column, name=None, is_category=False) for column in columns]
+        columns = [column.in_an_array for column in columns]
     if member.columns is None:
         return read_model(member.estimator, columns)
     own = [columns[at] for at in member.columns]
@@ -69,13 +69,15 @@ def _mean(
     """The mean probabilities, or votes, of an ensemble's members."""
     members, count = members_of(model) or [], len(model.classes_)
     weights = [1] * len(members) if weights is None else weights
-    placings = [
+    # One at a time, since each has a number for every pair of classes.
+    placings = (
         weight * _placing(member.classes(), model.classes_)
         for member, weight in zip(members, weights, strict=False)
-    ]
+    )
     division = columnwise("divide", [sum(weights)] * count)
     if all(is_bare_tree(member.estimator) for member in members):
         # One sum, so that each row is binned once for all trees.
+        check_fitted_trees(member.estimator for member in members)
         trees = []
         for member, placing in zip(members, placings, strict=True):
             shares = member.estimator.tree_.value[:, 0]
