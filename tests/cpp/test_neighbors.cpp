@@ -57,6 +57,30 @@ TEST_CASE("every kernel equals brute force") {
   }
 }
 
+TEST_CASE("pairing rows finds what searching for each does") {
+  constexpr std::size_t kRows = 2100;
+  constexpr std::int64_t kNeighbors = 3;
+  const Problem data(kRows, 33, 2);
+  std::vector<int> labels(kRows);
+  for (std::size_t row = 0; row < kRows; ++row) labels[row] = static_cast<int>(row / 2 % 2);
+  std::vector<double> distances(kRows * (kNeighbors + 1));
+  std::vector<std::int64_t> near(distances.size());
+  KdTree(data.rows()).query(data.rows(), kNeighbors + 1, distances.data(), near.data());
+
+  bool has_paired = false;
+  const auto watch = [&](const char* stage, std::size_t, std::size_t) {
+    has_paired = has_paired || std::string(stage) == "pairing rows";
+  };
+  const std::vector<double> hardness = kdn(data.rows(), labels, kNeighbors, {3, watch});
+  CHECK(has_paired);
+  for (std::size_t row = 0; row < kRows; ++row) {
+    const std::int64_t* first = &near[row * (kNeighbors + 1)];
+    const auto differs = [&](std::int64_t other) { return labels[other] != labels[row]; };
+    CHECK(hardness[row] * kNeighbors ==
+          doctest::Approx(std::count_if(first, first + kNeighbors + 1, differs)));
+  }
+}
+
 TEST_CASE("a row is not its own neighbor") {
   const std::vector<float> values{0, 0, 5, 5};
   const std::vector<std::string> labels{"a", "b", "a", "b"};

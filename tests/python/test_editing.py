@@ -4,6 +4,9 @@ import pandas as pd
 import pytest
 from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import EditedNearestNeighbours
+from lpdcs import _core
+from lpdcs._labels import as_target
+from lpdcs._runtime import Run
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import editing, neighbors
 from sklearn.neighbors import KNeighborsClassifier
@@ -30,6 +33,27 @@ def test_kdn(data, k):
     least, most = np.array([neighbors.opposition(X, y, k, row) for row in range(len(y))]).T
     votes = lpdcs.kdn(X, y, k) * min(k, len(y) - 1)
     assert_allclose(votes, np.clip(votes, least, most), atol=1e-12)
+
+
+WIDE = {
+    "gaussian": lambda X: X,
+    "binary": lambda X: (X > 1).astype(float),
+    "knots": lambda X: X[np.arange(len(X)) // 2] + X * 3e-4,
+    "copies": lambda X: np.r_[X[:-200], X[:50], X[:1].repeat(150, 0)],
+}
+
+
+@pytest.mark.parametrize("kind", WIDE)
+@pytest.mark.parametrize(("rows", "k", "threads"), [(1230, 2, 1), (3100, 7, 3), (4200, 30, 2)])
+def test_kdn_from_pairs_of_rows(kind, rows, k, threads, kernel):
+    rng, stages = np.random.default_rng(rows), set()
+    X, y = WIDE[kind](rng.normal(size=(rows, 41))), rng.integers(2, size=rows)
+    run = Run(threads, lambda stage, *_: stages.add(stage))
+    votes = k * _core.kdn(X, as_target(y).for_engine(), k, run)
+    assert "pairing rows" in stages
+    some = np.r_[rng.choice(rows, 60), :3, rows - 3 : rows]
+    least, most = np.array([neighbors.opposition(X, y, k, row) for row in some]).T
+    assert_allclose(votes[some], np.clip(votes[some], least, most), atol=1e-12)
 
 
 def test_a_row_is_left_out_by_index():

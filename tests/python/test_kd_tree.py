@@ -26,6 +26,9 @@ KINDS = {
     "heavy tails": lambda X: np.exp(40 * X),
     "tiny": lambda X: X * 1e-160,
     "huge": lambda X: X * 1e148,
+    # From the center, these all lie nearer to each other's distance than rounding can tell.
+    "shell": lambda X: X / np.linalg.norm(X, axis=1, keepdims=True) * (1 + 1e-5 * X[:, :1]),
+    "knots": lambda X: X[np.arange(len(X)) // 40] + X * 3e-4,
 }
 
 
@@ -42,8 +45,8 @@ def test_equals_brute_force(kind, kernel):
     for _ in range(12):
         rows, width = rng.choice([1, 5, 64, 65, 700, 1100, 3000]), rng.choice([1, 2, 3, 9, 40])
         both = KINDS[kind](rng.normal(size=(rows + 12, width)))
-        X, Q = both[:rows], np.r_[both[rows:], both[:2], [[1e30] * width]]
-        check(X, Q, rng.choice([1, 7, 9, 10, 19, 26, 27, 64, 128, 129, 500]))
+        X, Q = both[:rows], np.r_[both[rows:], both[:2], [[1e30] * width, [0] * width]]
+        check(X, Q, rng.choice([1, 7, 9, 10, 20, 21, 48, 64, 65, 500, 600]))
 
 
 @pytest.mark.parametrize("kind", ["gaussian", "grid", "far clusters", "binary"])
@@ -52,6 +55,26 @@ def test_shared_sweep_equals_brute_force(kind, k, kernel):
     both = KINDS[kind](np.random.default_rng(0).normal(size=(4030, 48)))
     both[1000:1400] = both[0]
     check(both[:4000], np.r_[both[4000:], both[:1] + 0.5], k)
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "grid", "knots"])
+@pytest.mark.parametrize("width", [3, 7])
+def test_walks_and_sweeps_of_a_deep_tree_mix(kind, width, kernel):
+    rng = np.random.default_rng(width)
+    X = KINDS[kind](rng.normal(size=(20_000, width)))
+    check(X, X[::500] + rng.normal(size=(40, width)) * rng.choice([0, 0.1, 5], (40, 1)), 12)
+
+
+@pytest.mark.parametrize("width", [5, 33])
+def test_queries_far_outside_the_rows(width, kernel):
+    rng = np.random.default_rng(width)
+    Q = rng.normal(size=(60, width)) * np.logspace(0, 24, 60)[:, None]
+    check(rng.normal(size=(1500, width)), Q, 7)
+
+
+def test_shifted_queries_still_prune():
+    X = np.random.default_rng(0).normal(size=(100_000, 6))
+    assert lpdcs.KDTree(X)._tree.query(X[:100] + 30, 7, None)[2] / 100 < 20_000
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2, 5])

@@ -5,10 +5,11 @@ struct Sums {
   static constexpr std::size_t kWidth = Vectors * kDoubles;
   Doubles part[Vectors] = {};
 
-  void combine(const double* rows, std::size_t stride, const double* weights, std::size_t count) {
-    for (std::size_t row = 0; row < count; ++row, rows += stride) {
+  void combine(const double* rows, std::size_t stride, const double* weights, std::size_t count,
+               std::size_t weight_stride = 1) {
+    for (std::size_t row = 0; row < count; ++row, rows += stride, weights += weight_stride) {
       for (std::size_t v = 0; v < Vectors; ++v) {
-        part[v] += load(rows + (v * kDoubles)) * weights[row];
+        part[v] += load(rows + (v * kDoubles)) * *weights;
       }
     }
   }
@@ -121,31 +122,52 @@ double long_dot(const double* first, const double* second, std::size_t count) {
   return total;
 }
 
-// exp(-x) = 2^n exp(r) with |r| <= ln(2) / 2, where a Taylor series converges quickly.
-inline Doubles decayed(Doubles x) {
+// Replaces each x by exp(-x) = 2^n exp(r) with |r| <= ln(2) / 2, where a Taylor series converges
+// quickly. The vectors take each step together, since one alone would wait on its own last step.
+template <std::size_t Count>
+[[gnu::always_inline]] inline void decay_together(Doubles (&x)[Count]) {
   constexpr double kNegligible = 460;
   constexpr double kRounder = 0x1.8p52;  // Adding it leaves the nearest integer in the low bits.
-  const Doubles power = -lesser(x, splat(kNegligible));
-  const Doubles rounded = (power * std::numbers::log2e) + kRounder;
-  const Doubles n = rounded - kRounder;
-  const Doubles r = (power - (n * 0x1.62e42feep-1)) - (n * 0x1.a39ef35793c76p-33);
-  const Doubles square = r * r;
-  Doubles even = splat(1. / 479001600);
-  Doubles odd = splat(1. / 6227020800);
-  for (const double factorial : {3628800., 40320., 720., 24., 2., 1.}) {
-    even = (even * square) + (1 / factorial);
+  static constexpr std::array kEvenTerms{1 / 3628800., 1 / 40320., 1 / 720., 1 / 24., 1 / 2., 1.};
+  static constexpr std::array kOddTerms{1 / 39916800., 1 / 362880., 1 / 5040.,
+                                        1 / 120.,      1 / 6.,      1.};
+  Doubles rounded[Count];
+  Doubles r[Count];
+  Doubles even[Count];
+  Doubles odd[Count];
+  for (std::size_t i = 0; i < Count; ++i) {
+    const Doubles power = -lesser(x[i], splat(kNegligible));
+    rounded[i] = (power * std::numbers::log2e) + kRounder;
+    const Doubles n = rounded[i] - kRounder;
+    r[i] = (power - (n * 0x1.62e42feep-1)) - (n * 0x1.a39ef35793c76p-33);
+    even[i] = splat(1. / 479001600);
+    odd[i] = splat(1. / 6227020800);
   }
-  for (const double factorial : {39916800., 362880., 5040., 120., 6., 1.}) {
-    odd = (odd * square) + (1 / factorial);
+#pragma GCC unroll 1
+  for (std::size_t term = 0; term < kEvenTerms.size(); ++term) {
+    for (std::size_t i = 0; i < Count; ++i) {
+      const Doubles square = r[i] * r[i];
+      even[i] = (even[i] * square) + kEvenTerms[term];
+      odd[i] = (odd[i] * square) + kOddTerms[term];
+    }
   }
-  const auto value = Doubles(Words(even + (odd * r)) + (Words(rounded) << 52));
-  return x < kNegligible ? value : Doubles{};
+  for (std::size_t i = 0; i < Count; ++i) {
+    const auto value = Doubles(Words(even[i] + (odd[i] * r[i])) + (Words(rounded[i]) << 52));
+    x[i] = x[i] < kNegligible ? value : Doubles{};
+  }
 }
 
 void decay(double* values, std::size_t count, double rate) {
-  std::size_t first = 0;
-  for (; first + kDoubles <= count; first += kDoubles) {
-    store(values + first, decayed(load(values + first) * rate));
+  const std::size_t done = in_blocks(count, [&](auto block, std::size_t first) {
+    for (std::size_t v = 0; v * kDoubles < block.kWidth; ++v) {
+      block.part[v] = load(values + first + (v * kDoubles)) * rate;
+    }
+    decay_together(block.part);
+    std::memcpy(values + first, block.part, sizeof block.part);
+  });
+  for (std::size_t i = done; i < count; ++i) {
+    Doubles alone[] = {splat(values[i] * rate)};
+    decay_together(alone);
+    values[i] = alone[0][0];
   }
-  for (; first < count; ++first) values[first] = decayed(splat(values[first] * rate))[0];
 }

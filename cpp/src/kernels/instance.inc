@@ -32,6 +32,7 @@ namespace {
 #include "kernels/vectors.inc"
 
 #include "kernels/algebra.inc"
+#include "kernels/ridge.inc"
 #include "kernels/trees.inc"
 
 // Each uses those above it.
@@ -57,6 +58,7 @@ const Kernels kKernels{LPDCS_NAME(LPDCS_KERNEL),
                        decay,
                        distances<true>,
                        long_dot,
+                       solve_ridge,
                        bin_column,
                        bin_row,
                        descend,

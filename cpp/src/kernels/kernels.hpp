@@ -15,6 +15,17 @@ namespace lpdcs {
 // The widest vector holds this many doubles.
 inline constexpr std::size_t kPadding = 8;
 
+// The most that a local expert's rows and the query can be together.
+inline constexpr std::size_t kRidgeSize = 32;
+
+// Row j holds the distances from point j to the points from j on, and in column `size` to a query.
+// It is filled from column j, rounded down to kPadding, to column size + 1, rounded up.
+struct RidgeSystem {
+  alignas(64) std::array<std::array<double, kRidgeSize>, kRidgeSize> cells;
+  std::array<double, kRidgeSize> diagonal;
+  std::size_t size;  // Less than kRidgeSize.
+};
+
 // Rows go down trees in blocks. Each column of a block is ranked among the values at which the
 // trees cut it, and the ranks are spread over planes of bytes. Plane p holds rank - p *
 // kPlaneRanks, clamped to [0, kPlaneRanks + 1], or kGapBin.
@@ -110,6 +121,9 @@ struct Kernels {
   // The sum of first[i] * second[i], by way of kPadding partial sums. `count` is a multiple of
   // that.
   double (*long_dot)(const double* first, const double* second, std::size_t count);
+
+  // Decays the distances, puts the diagonal in, and solves for the query's column.
+  void (*solve_ridge)(RidgeSystem& system, double rate, double* solution);
 
   // Fills one column's planes from a block of rows, each `width` long.
   void (*bin_column)(const CutColumn& column, const double* cuts, const double* rows,

@@ -5,6 +5,7 @@
 
 #include "classifiers/vote_parts.hpp"
 #include "core/checks.hpp"
+#include "kernels/kernels.hpp"
 
 namespace lpdcs {
 namespace {

@@ -10,9 +10,6 @@
 
 namespace lpdcs {
 
-// The most that a local expert's rows and the query can be together.
-inline constexpr std::size_t kRidgeSize = 32;
-
 struct Expert {
   ExpertKind kind = ExpertKind::centroid;
   std::size_t rows = 0;  // That a local expert reads: of each class for a centroid, else of all.

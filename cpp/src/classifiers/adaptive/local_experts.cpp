@@ -8,33 +8,9 @@
 namespace lpdcs {
 namespace {
 
-using Square = std::array<std::array<double, kRidgeSize>, kRidgeSize>;
-
 void place_column(const double* point, std::size_t column, Matrix& by_feature) {
   double* out = by_feature[0] + column;
   for (std::size_t f = 0, width = by_feature.count; f < width; ++f) out[f * kRidgeSize] = point[f];
-}
-
-// Row j of `gram` holds its entries from the diagonal on, and in column `size` the right-hand side.
-// Factors it in place as U' D U and solves.
-void solve_symmetric(Square& gram, std::size_t size, double* solution) {
-  const Kernels& simd = kernels();
-  const std::size_t width = round_up(size + 1, kPadding);
-  std::array<double, kRidgeSize> inverse_pivots{};
-  std::array<double, kRidgeSize> factors{};
-  for (std::size_t j = 0; j < size; ++j) {
-    const std::size_t first = j / kPadding * kPadding;
-    for (std::size_t i = 0; i < j; ++i) factors[i] = -gram[i][j] * inverse_pivots[i];
-    factors[j] = 1;
-    simd.combine_rows(&gram[0][first], kRidgeSize, factors.data(), j + 1, width - first,
-                      &gram[j][first]);
-    inverse_pivots[j] = 1 / gram[j][j];
-  }
-  for (std::size_t j = size; j-- > 0;) {
-    double rest = gram[j][size];
-    for (std::size_t i = size - 1; i > j; --i) rest -= gram[j][i] * solution[i];
-    solution[j] = rest * inverse_pivots[j];
-  }
 }
 
 double reach_of(std::span<const Neighbor> near, const CountedRows& rows, std::size_t wanted) {
@@ -182,23 +158,20 @@ void LocalExperts::weigh_rows(const Inputs& inputs, const Expert& expert, const 
   place_column(point, size, by_feature_);
 
   const std::size_t width = round_up(size + 1, kPadding);
-  alignas(64) Square gram;  // NOLINT(*-member-init): each part is written before it is read
+  RidgeSystem system;  // NOLINT(*-member-init): each part is written before it is read
+  system.size = size;
   double total = 0;
   for (std::size_t j = 0; j < size; ++j) {
     const std::size_t first = j / kPadding * kPadding;
     distances(by_feature_[0] + first, kRidgeSize, points[nearest_[j].row], points.width,
-              width - first, &gram[j][first]);
-    total += gram[j][size];
+              width - first, &system.cells[j][first]);
+    system.diagonal[j] = 1 + (expert.ridge / inputs.rows.mass(nearest_[j].row));
+    total += system.cells[j][size];
   }
   const double mean = total / static_cast<double>(size);
   // The small terms keep the rate finite where all rows equal the query.
   const double rate = 1 / (is_smooth ? (kSmoothWidth * mean) + 1e-6 : mean + 1e-3);
-  for (std::size_t j = 0; j < size; ++j) {
-    const std::size_t first = j / kPadding * kPadding;
-    simd.decay(&gram[j][first], width - first, rate);
-    gram[j][j] = 1 + (expert.ridge / inputs.rows.mass(nearest_[j].row));
-  }
-  solve_symmetric(gram, size, shares_.data());
+  simd.solve_ridge(system, rate, shares_.data());
 }
 
 }  // namespace lpdcs
