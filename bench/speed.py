@@ -22,4 +22,4 @@ if __name__ == "__main__":
     blas = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     print(f"Kernel: {lpdcs.active_kernel()}. The peers' BLAS: {', '.join(sorted(blas))}.")
     sections = [neighbors, local_pool, adaptive, selection, methods, mixed, trees, pools]
-    main(__doc__, [*sections, explanations, tables, interfaces, shapes, growth, width])
+    main(__doc__, [*sections, explanations, tables, interfaces, shapes, growth, threads, width])

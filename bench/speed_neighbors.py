@@ -6,18 +6,21 @@ import faiss
 import lpdcs
 import napf
 import numpy as np
+import pandas as pd
 from harness import Table, geometric_mean, holdouts, seconds, times
 from pykdtree.kdtree import KDTree as PyKDTree
 from scipy.spatial import KDTree as SciPyTree
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import scale
 
 QUERIES = 1000
+COUNTS = (1, 7, 19)
 GAUSSIAN = [(500, 2), (500, 64), (5000, 16), (5000, 64), (20_000, 10), (100_000, 32), (100_000, 64)]
 GAUSSIAN += [(200_000, 4), (1_000_000, 2), (1_000_000, 8)]
 
 
-def shapes(data):
+def tuned_shapes(data):
     for name in ("pima", "german", "faults", "ctg", "phoneme"):
         X, _, Q, _ = next(holdouts(data / "local-pool" / f"{name}.csv"))
         yield name, X, Q
@@ -30,6 +33,32 @@ def shapes(data):
     for rows, features in [(50_000, 24), (1_000_000, 16)]:
         X = make_blobs(rows + QUERIES, features, centers=50, random_state=0)[0]
         yield "clusters", X[QUERIES:], X[:QUERIES]
+
+
+def other_shapes(data):
+    """None of these was timed while the search was tuned."""
+    rng = np.random.default_rng(1)
+    for name in (
+        "regression/california_housing",
+        "classification/letter",
+        "classification/shuttle",
+    ):
+        table = pd.read_csv(data / "tables" / f"{name}.csv.gz").drop(columns="target")
+        X = rng.permutation(scale(table.select_dtypes("number").dropna()))
+        yield name.partition("/")[2], X[QUERIES:], X[:QUERIES]
+    draws = {
+        "uniform": lambda *shape: rng.random(shape),
+        "Laplace": lambda *shape: rng.laplace(size=shape),
+        "bits": lambda *shape: 1.0 * (rng.random(shape) < 0.3),
+        "rank 10": lambda rows, width: rng.normal(size=(rows, 10)) @ rng.normal(size=(10, width)),
+    }
+    for name, rows, features in [
+        *[("uniform", 50_000, 2), ("uniform", 8000, 3), ("uniform", 30_000, 48)],
+        *[("Laplace", 1500, 2), ("Laplace", 60_000, 7), ("Laplace", 2000, 40)],
+        *[("bits", 20_000, 30), ("rank 10", 30_000, 120)],
+    ]:
+        X = draws[name](rows + QUERIES, features)
+        yield name, X[QUERIES:], X[:QUERIES]
 
 
 def peers(X):
@@ -52,23 +81,42 @@ def fastest(searches, Q, k):
     return min((seconds(partial(searches[name], Q, k)), name) for name in close)
 
 
-def neighbors(data):
+def on_kernel(name, call):
+    lpdcs.use_kernel(name)
+    took = seconds(call)
+    lpdcs.use_kernel(lpdcs.available_kernels()[0])
+    return took
+
+
+def race(title, shapes):
+    kernels = lpdcs.available_kernels()[:-1] or ["portable"]
     table = Table(
-        "Neighbor search",
-        *("Data", "Shape", "Rows compared", "k=7, µs", "Fastest peer", "Ratio"),
-        *("k=19, µs", "Fastest peer", "Ratio", "Build, ms", "Ratio to nanoflann"),
+        f"{title}: ratios for k = {' / '.join(map(str, COUNTS))}",
+        *("Data", "Shape", "k = 7, µs", "Fastest peer", *kernels, "Build, to nanoflann's"),
     )
     ratios, builds = [], []
-    for name, X, Q in shapes(data):
+    for name, X, Q in shapes:
         tree, searches = lpdcs.KDTree(X), peers(X)
-        cells = [tree._tree.query(Q, 7, None)[2] / len(Q)]
-        for k in (7, 19):
-            ours = seconds(partial(tree.query, Q, k))
-            theirs, peer = fastest(searches, Q, k)
-            ratios.append(theirs / ours)
-            cells += [1e6 * ours / len(Q), peer, times(ratios[-1])]
-        build = seconds(partial(lpdcs.KDTree, X), 1)
-        builds.append(seconds(partial(napf.KDT, X), 1) / build)
-        table.row(name, f"{len(X):,} x {X.shape[1]}", *cells, 1e3 * build, times(builds[-1]))
-    print(f"\nSearch: geometric mean {times(geometric_mean(ratios))}, least {times(min(ratios))}.")
-    print(f"Build: geometric mean {times(geometric_mean(builds))}, least {times(min(builds))}.")
+        theirs, ours = [], []
+        for k in COUNTS:
+            theirs.append(fastest(searches, Q, k))
+            ours.append([on_kernel(kernel, partial(tree.query, Q, k)) for kernel in kernels])
+        ratios.append([took for took, _ in theirs] / np.transpose(ours))
+        builds.append(seconds(partial(napf.KDT, X), 1) / seconds(partial(lpdcs.KDTree, X), 1))
+        table.row(
+            *(name, f"{len(X):,} x {X.shape[1]}", 1e6 * ours[1][0] / len(Q), theirs[1][1]),
+            *(" / ".join(map(times, of_kernel)) for of_kernel in ratios[-1]),
+            times(builds[-1]),
+        )
+    for kernel, found in zip(kernels, np.transpose(ratios, (1, 0, 2)), strict=True):
+        print(f"\n{kernel}, k = 7 and 19: {summary(found[:, 1:])}. k = 1: {summary(found[:, 0])}.")
+    print(f"\nBuild: {summary(builds)}.")
+
+
+def summary(ratios):
+    return f"geometric mean {times(geometric_mean(ratios))}, least {times(np.min(ratios))}"
+
+
+def neighbors(data):
+    race("Search, on the shapes that it was tuned on", tuned_shapes(data))
+    race("Search, on other shapes", other_shapes(data))

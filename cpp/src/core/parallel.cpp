@@ -21,6 +21,8 @@ constexpr std::size_t kMaxThreads = 256;
 // Shorter jobs stay serial: starting a thread would cost more than it saves.
 constexpr std::chrono::microseconds kWorthThreads{300};
 
+constexpr std::size_t kManyStepsEach = 8;
+
 constexpr std::chrono::milliseconds kReportInterval{20};
 
 struct Abandoned : std::exception {};
@@ -79,7 +81,7 @@ void Job::execute(std::size_t step_size, const Step& step) {
   std::vector<std::future<void>> helpers;
   guarded([&] {
     // With many steps, the first one tells cheaply whether the rest is worth sharing.
-    if (threads > 1 && steps > 8 * threads) {
+    if (threads > 1 && !is_long_ && steps > kManyStepsEach * threads) {
       const auto start = std::chrono::steady_clock::now();
       take_step();
       if ((std::chrono::steady_clock::now() - start) * (steps - 1) < kWorthThreads) work();

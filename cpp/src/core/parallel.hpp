@@ -19,6 +19,9 @@ class Job {
 
   void execute(std::size_t step_size, const Step& step);
 
+  // For a job that is known to be worth its threads. Otherwise its first step runs alone, to tell.
+  void share_at_once() { is_long_ = true; }
+
   // Lets a long step be interrupted: reports progress, and throws once the job has failed.
   void checkpoint() const;
 
@@ -32,6 +35,7 @@ class Job {
   const Run& run_;
   const char* stage_;
   std::size_t total_;
+  bool is_long_ = false;
   std::thread::id owner_ = std::this_thread::get_id();
   std::atomic<std::size_t> done_ = 0;
   std::atomic<bool> failed_ = false;

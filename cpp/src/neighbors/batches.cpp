@@ -16,6 +16,9 @@ constexpr std::size_t kStretchShare = 16;
 // Sorting more cells than this at once would keep an interrupt waiting.
 constexpr std::size_t kLongestStretch = 4'000'000;
 
+// Even the fastest model takes longer over this many rows than a thread takes to start.
+constexpr std::size_t kLongBatch = 4096;
+
 struct TileMemory {
   std::vector<std::size_t> rows;
   Matrix codes;
@@ -103,6 +106,7 @@ void for_each_tile(const Rows& batch, const InputStage* input, const TilePlan& p
     return;
   }
   Job job(run, stage, batch.count());
+  if (batch.count() >= kLongBatch) job.share_at_once();
   const Tiler tiler(batch, input, plan, &job, visit);
   const std::size_t width =
       std::max(batch.width(), input != nullptr ? input->space.encoding.width() : 0);
