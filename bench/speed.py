@@ -6,7 +6,7 @@ import lpdcs
 from harness import main, shim_deslib
 from speed_classifiers import adaptive, local_pool
 from speed_explanations import explanations
-from speed_growth import growth
+from speed_growth import growth, threads
 from speed_members import mixed, trees
 from speed_neighbors import neighbors
 from speed_selection import methods, pools, selection

@@ -68,6 +68,7 @@ void solve_ridge(RidgeSystem& system, double rate, double* solution) {
   eliminate(system, inverse_pivots);
   std::size_t end = size;
   for (; end % kRowsTogether != 0; --end) substitute<1>(system, end, inverse_pivots, solution);
-  for (; end != 0; end -= kRowsTogether)
+  for (; end != 0; end -= kRowsTogether) {
     substitute<kRowsTogether>(system, end, inverse_pivots, solution);
+  }
 }

@@ -33,8 +33,9 @@ void for_each_leaf(std::span<const std::int32_t> order, const Run& run, const Vi
   constexpr std::size_t kLeavesPerStep = 128;
   parallel_for(run, "indexing", divide_up(order.size(), kLeafRows), kLeavesPerStep,
                [&](std::size_t begin, std::size_t end) {
-                 for (std::size_t leaf = begin; leaf < end; ++leaf)
+                 for (std::size_t leaf = begin; leaf < end; ++leaf) {
                    visit(leaf, rows_of(order, leaf));
+                 }
                });
 }
 
@@ -43,8 +44,9 @@ std::vector<double> middle_of(const Matrix& points, std::span<const std::int32_t
   std::vector<double> middle(points.width);
   for (std::size_t f = 0; f < points.width; ++f) {
     std::array<double, kSample> values{};
-    for (std::size_t i = 0; i < kSample; ++i)
+    for (std::size_t i = 0; i < kSample; ++i) {
       values[i] = points[order[i * order.size() / kSample]][f];
+    }
     std::nth_element(values.begin(), values.begin() + (kSample / 2), values.end());
     middle[f] = values[kSample / 2];
   }
@@ -71,19 +73,27 @@ TreeLayout::TreeLayout(const Matrix& points, std::span<std::int32_t> order, cons
   choose_frame(points, order, boxes);
 
   const std::size_t box_cells = nodes * width * 2 * kFanOut;
+  const std::size_t leaf_cells = precision_ == Precision::int16 ? 0 : width * kLeafRows;
   const auto fill = [&](auto& cells) {
-    cells.resize(box_cells + (leaves * width * kLeafRows));
+    cells.resize(box_cells + (leaves * leaf_cells));
     fill_boxes(std::move(boxes), cells);
+    if (leaf_cells == 0) return;
     for_each_leaf(order, run, [&](std::size_t leaf, std::span<const std::int32_t> rows) {
-      fill_leaf(points, rows, &cells[box_cells + (leaf * width * kLeafRows)]);
+      fill_leaf(points, rows, &cells[box_cells + (leaf * leaf_cells)]);
     });
   };
-  if (precision_ == Precision::float64) fill(doubles_);
-  if (precision_ == Precision::float32) fill(floats_);
-  if (precision_ != Precision::int16) return;
+  if (precision_ == Precision::float64) {
+    fill(doubles_);
+  } else {
+    fill(floats_);
+  }
+  if (precision_ == Precision::int16) fill_integer_leaves(points, order, run);
+}
 
-  floats_.resize(box_cells);
-  fill_boxes(std::move(boxes), floats_);
+void TreeLayout::fill_integer_leaves(const Matrix& points, std::span<const std::int32_t> order,
+                                     const Run& run) {
+  const std::size_t width = points.width;
+  const std::size_t leaves = levels_[0].children;
   pairs_.resize(leaves * pair_columns(width) * kLeafRows);
   std::vector<float> longest(leaves);
   for_each_leaf(order, run, [&](std::size_t leaf, std::span<const std::int32_t> rows) {

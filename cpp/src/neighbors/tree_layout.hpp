@@ -34,6 +34,8 @@ class TreeLayout {
   void fill_boxes(Boxes boxes, Buffer<Real>& cells);
   template <class Real>
   void fill_leaf(const Matrix& points, std::span<const std::int32_t> rows, Real* leaf) const;
+  void fill_integer_leaves(const Matrix& points, std::span<const std::int32_t> order,
+                           const Run& run);
   // Returns the greatest squared length of its rows.
   float fill_leaf(const Matrix& points, std::span<const std::int32_t> rows,
                   FeaturePair* leaf) const;

@@ -4,7 +4,7 @@
 class Pairer {
  public:
   Pairer(const TreeView& tree, const RowLists& lists, SearchMemory& memory)
-      : quest_{tree, lists.k, memory},
+      : request_{tree, lists.k, memory},
         tree_(tree),
         lists_(lists),
         tolerance_(IntegerPoint::between_rows(tree)) {
@@ -14,7 +14,7 @@ class Pairer {
 
   // Starts the lists of one node's rows with their neighbors in that node.
   void seed(std::size_t node) {
-    NodeScan* const scans = quest_.memory.scans.data();
+    NodeScan* const scans = request_.memory.scans.data();
     for (std::size_t own = node * kFanOut; own < end_of(node); ++own) {
       read_points(own);
       for (std::size_t place = 0; place < kLeafRows; place += kSharing) {
@@ -22,8 +22,9 @@ class Pairer {
           measure(place, leaf,
                   [&](std::size_t i) { return scans[i].rough[leaf % kFanOut].data(); });
         }
-        for (std::size_t i = 0; i < kSharing; ++i)
+        for (std::size_t i = 0; i < kSharing; ++i) {
           start_list((own * kLeafRows) + place + i, scans[i]);
+        }
       }
     }
   }
@@ -43,8 +44,8 @@ class Pairer {
       Shortlist lists[kQueriesAbreast];
       for (std::size_t i = 0; i < size; ++i) lists[i] = list_at(first + done + i);
       conclude(
-          quest_, size, [&](std::size_t i) -> Shortlist& { return lists[i]; },
-          [&](std::size_t i) { return out + ((done + i) * quest_.k); });
+          request_, size, [&](std::size_t i) -> Shortlist& { return lists[i]; },
+          [&](std::size_t i) { return out + ((done + i) * request_.k); });
     }
   }
 
@@ -53,13 +54,9 @@ class Pairer {
     return lesser((node + 1) * kFanOut, tree_.levels[0].children);
   }
 
-  const std::byte* leaf_at(std::size_t leaf) const {
-    return static_cast<const std::byte*>(tree_.leaves) +
-           (leaf * IntegerPoint::leaf_bytes(tree_.width));
-  }
-
   void read_points(std::size_t leaf) {
-    for (std::size_t i = 0; i < kLeafRows; ++i) points_[i].read_row(leaf_at(leaf), i, tree_.width);
+    for (std::size_t i = 0; i < kLeafRows; ++i)
+      points_[i].read_row(leaf_at<IntegerPoint>(tree_, leaf), i, tree_.width);
   }
 
   // From kSharing of the points to one leaf.
@@ -67,7 +64,8 @@ class Pairer {
   void measure(std::size_t place, std::size_t leaf, const Destination& destination) const {
     float* out[kSharing];
     for (std::size_t i = 0; i < kSharing; ++i) out[i] = destination(i);
-    IntegerPoint::measure_leaf<kSharing>(points_ + place, leaf_at(leaf), tree_.width, out);
+    IntegerPoint::measure_leaf<kSharing>(points_ + place, leaf_at<IntegerPoint>(tree_, leaf),
+                                         tree_.width, out);
   }
 
   Shortlist list_at(std::size_t position) const {
@@ -75,7 +73,7 @@ class Pairer {
                    .rough = lists_.rough + (position * lists_.stride()),
                    .positions = lists_.positions + (position * lists_.stride()),
                    .count = lists_.counts[position],
-                   .trimmed = quest_.k,
+                   .trimmed = request_.k,
                    .tolerance = tolerance_,
                    .limit = lists_.limits[position]};
     list.seal();
@@ -84,7 +82,7 @@ class Pairer {
 
   // Leaves room for at least half of the list's spare places.
   void keep(std::size_t position, Shortlist& list) const {
-    list.make_room(quest_, (lists_.capacity + quest_.k) / 2);
+    list.make_room(request_, (lists_.capacity + request_.k) / 2);
     lists_.counts[position] = static_cast<std::uint32_t>(list.count);
     lists_.limits[position] = list.limit;
   }
@@ -94,11 +92,11 @@ class Pairer {
     const std::size_t node = position / kNodeRows;
     const Shortlist stored = list_at(position);
     Shortlist list = stored;
-    list.attach(quest_.memory, 0);
-    list.clear(quest_);
+    list.attach(request_.memory, 0);
+    list.clear(request_);
     scan.near_leaves = static_cast<unsigned>(lowest_bits(end_of(node) - (node * kFanOut)));
-    list.screen(quest_, scan);
-    list.admit(quest_, scan, node);
+    list.screen(request_, scan);
+    list.admit(request_, scan, node);
     keep(position, list);
     std::copy_n(list.rough, list.count, stored.rough);
     std::copy_n(list.positions, list.count, stored.positions);
@@ -155,7 +153,7 @@ class Pairer {
     }
   }
 
-  const Quest quest_;
+  const Request request_;
   const TreeView& tree_;
   const RowLists lists_;
   const Tolerance tolerance_;

@@ -62,8 +62,8 @@ class Ranking {
                        std::index_sequence<Lane...> /*lanes*/) const {
     Doubles sums = {};
     const auto add = [&](Doubles column, std::size_t f) {
-      const Doubles gaps = column - query[f];
-      sums += gaps * gaps;
+      const Doubles offsets = column - query[f];
+      sums += offsets * offsets;
     };
     std::size_t f = 0;
     for (; f + 2 <= tree_.width; f += 2) {

@@ -1,6 +1,6 @@
 // Rough distances from a query to boxes and to leaves, in each precision, with their tolerances.
 
-using Gaps = std::array<float, kFanOut>;
+using BoxDistances = std::array<float, kFanOut>;
 
 // Sums for this many vectors stay in registers.
 constexpr std::size_t kSums = LPDCS_VECTOR_BYTES == 64 ? 16 : 8;
@@ -8,8 +8,29 @@ constexpr std::size_t kSums = LPDCS_VECTOR_BYTES == 64 ? 16 : 8;
 // Queries that share each load of a leaf.
 constexpr std::size_t kSharing = 4;
 
-// A query in the tree's frame. Rounding it and a nearby row to floats gives e = 2 u |query|, and
-// doubles are not rounded. Either way, e has an allowance for underflow.
+// Moves children that do not exist, or hold only copies past the k-th, to kNever.
+inline void hide_needless(const Request& request, std::size_t node, BoxDistances& distances) {
+  const auto k = static_cast<std::int32_t>(request.k);
+  for (std::size_t first = 0; first < kFanOut; first += kFloats) {
+    const auto copies = load_as<Ints>(request.tree.earlier_copies + (node * kFanOut) + first);
+    store(distances.data() + first, copies < k ? load(distances.data() + first) : splat(kNever));
+  }
+}
+
+template <class Point>
+const std::byte* leaf_at(const TreeView& tree, std::size_t leaf) {
+  return static_cast<const std::byte*>(tree.leaves) + (leaf * Point::leaf_bytes(tree.width));
+}
+
+// Rounding a query and a nearby row to floats gives e = 2 u |query|. This allows a quarter more,
+// for the error of `length`, and something for underflow.
+inline Tolerance float_tolerance(const TreeView& tree, float length) {
+  return {.stretch = 1 + (static_cast<float>(tree.width + 8) * 0x1p-22F),
+          .slack = (length * 0x1.4p-22F) + 1e-13F,
+          .blur = 0};
+}
+
+// A query in the tree's frame. It is attached to memory, placed, and then rounded.
 template <class Real>
 class RealPoint {
  public:
@@ -36,12 +57,11 @@ class RealPoint {
     }
   }
 
-  Tolerance round(const TreeView& tree) const { return tolerance(tree, length(tree)); }
+  Tolerance round(const TreeView& tree) const { return float_tolerance(tree, length(tree)); }
 
-  // Children that do not exist, or hold only copies past the k-th, are at kNever.
-  void measure_boxes(const Quest& quest, std::size_t node, Gaps& out) const {
+  void measure_boxes(const Request& request, std::size_t node, BoxDistances& out) const {
     constexpr std::size_t kVectors = kFanOut / kLanes;
-    const TreeView& tree = quest.tree;
+    const TreeView& tree = request.tree;
     const Real* box = static_cast<const Real*>(tree.boxes) + (node * tree.width * 2 * kFanOut);
     Vector sums[kVectors] = {};
     for (std::size_t f = 0; f < tree.width; ++f, box += 2 * kFanOut) {
@@ -52,15 +72,7 @@ class RealPoint {
       }
     }
     for (std::size_t v = 0; v < kVectors; ++v) store(out.data() + (v * kLanes), sums[v]);
-    hide_needless(quest, node, out);
-  }
-
-  static void hide_needless(const Quest& quest, std::size_t node, Gaps& gaps) {
-    const auto k = static_cast<std::int32_t>(quest.k);
-    for (std::size_t first = 0; first < kFanOut; first += kFloats) {
-      const auto copies = load_as<Ints>(quest.tree.earlier_copies + (node * kFanOut) + first);
-      store(gaps.data() + first, copies < k ? load(gaps.data() + first) : splat(kNever));
-    }
+    hide_needless(request, node, out);
   }
 
   template <std::size_t Queries>
@@ -88,27 +100,24 @@ class RealPoint {
     }
   }
 
- protected:
+  const Real* values() const { return values_; }
+
+  // Zero for doubles, which are not rounded.
   float length(const TreeView& tree) const {
     Floats sums = {};
     if constexpr (std::is_same_v<Real, float>) {
-      for (std::size_t f = 0; f < tree.width; f += kFloats)
+      for (std::size_t f = 0; f < tree.width; f += kFloats) {
         sums = add_square(sums, load(values_ + f));
+      }
     }
     return std::sqrt(sum_of_lanes(sums));
   }
 
-  static Tolerance tolerance(const TreeView& tree, float length) {
-    return {.stretch = 1 + (static_cast<float>(tree.width + 8) * 0x1p-22F),
-            .slack = (length * 0x1.4p-22F) + 1e-13F,
-            .blur = 0};
-  }
-
-  Real* values_;
-
  private:
   using Vector = decltype(splat(Real{}));
   static constexpr std::size_t kLanes = sizeof(Vector) / sizeof(Real);
+
+  Real* values_;
 };
 
 // For leaves of integers, where one instruction multiplies twice as many features. The rough
@@ -117,13 +126,19 @@ class RealPoint {
 // Rounding moves each feature of a row by at most 1/2. A query is rounded to multiples of `step`,
 // which is 1 unless it lies outside the radius. So e grows by sqrt(width) (1 + step) / 2. Adding
 // the three terms as floats is off by at most 3 u (|row| + |query|)^2, and the blur allows 4.
-class IntegerPoint : public RealPoint<float> {
+class IntegerPoint {
  public:
   static std::size_t leaf_bytes(std::size_t width) { return pair_columns(width) * kColumnBytes; }
 
   void attach(SearchMemory& memory, std::size_t slot) {
-    RealPoint::attach(memory, slot);
+    floats_.attach(memory, slot);
     rounded_ = memory.int16_points.data() + (slot * memory.point_stride);
+  }
+
+  void place(const TreeView& tree, const double* query) const { floats_.place(tree, query); }
+
+  void measure_boxes(const Request& request, std::size_t node, BoxDistances& out) const {
+    floats_.measure_boxes(request, node, out);
   }
 
   // Becomes one of a leaf's rows, for measure_leaf() alone.
@@ -143,15 +158,15 @@ class IntegerPoint : public RealPoint<float> {
   Tolerance round(const TreeView& tree) {
     constexpr float kFarthest = 1e15F;
     constexpr float kRounder = 0x1.8p23F;  // Adding this leaves a float no fraction.
-    const float reach = length(tree);
+    const float reach = floats_.length(tree);
     // Beyond kFarthest the query is read as the center, and every row is measured exactly.
     const bool is_near = reach < kFarthest;
     const float step = is_near ? greater(reach * (1 / kInt16Radius), 1.0F) : 1;
     const float shrink = is_near ? 1 / step : 0;
     Ints squares = {};
     for (std::size_t f = 0; f < tree.width; f += kFloats) {
-      const auto whole =
-          __builtin_convertvector(((load(values_ + f) * shrink) + kRounder) - kRounder, Ints);
+      const auto whole = __builtin_convertvector(
+          ((load(floats_.values() + f) * shrink) + kRounder) - kRounder, Ints);
       const auto narrow = __builtin_convertvector(whole, HalfShorts);
       std::memcpy(rounded_ + f, &narrow, sizeof narrow);
       squares += whole * whole;
@@ -198,12 +213,13 @@ class IntegerPoint : public RealPoint<float> {
     const float moved = std::sqrt(static_cast<float>(tree.width)) * (1 + step);
     const float span = tree.radius + reach + moved;
     // Dividing by the step rounds the query twice more.
-    Tolerance result = tolerance(tree, 2 * reach);
+    Tolerance result = float_tolerance(tree, 2 * reach);
     result.slack += moved;
     result.blur = span * span * 0x1p-22F;
     return result;
   }
 
+  RealPoint<float> floats_;
   std::int16_t* rounded_;
   float factor_;
   float squared_length_;

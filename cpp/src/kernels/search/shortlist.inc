@@ -17,7 +17,7 @@ struct Tolerance {
 };
 
 // What the shortlists of one search share.
-struct Quest {
+struct Request {
   const TreeView& tree;
   std::size_t k;
   SearchMemory& memory;
@@ -66,9 +66,9 @@ struct Shortlist {
   // Lets the list be read in whole vectors.
   void seal() const { store(rough + count, splat(kNever)); }
 
-  void clear(const Quest& quest) {
+  void clear(const Request& request) {
     count = 0;
-    trimmed = quest.k;
+    trimmed = request.k;
     limit = kFar;
     for (std::size_t row = 0; row < kLeafRows; row += kFloats) store(bins + row, splat(kFar));
   }
@@ -77,8 +77,8 @@ struct Shortlist {
 
   // Each bin is a different row, so k bins prove a limit before any row is listed. About twice k
   // bins prove a close one, and fewer are cheaper to rank.
-  void tighten_by_bins(const Quest& quest, const NodeScan& scan) {
-    const std::size_t k = quest.k;
+  void tighten_by_bins(const Request& request, const NodeScan& scan) {
+    const std::size_t k = request.k;
     if (k <= 9) {
       tighten(kth_bin<16>(scan, k));
     } else if (k <= 20) {
@@ -89,10 +89,10 @@ struct Shortlist {
   }
 
   // Where a scan would list many rows, first rules out what its bins can.
-  void screen(const Quest& quest, NodeScan& scan) {
+  void screen(const Request& request, NodeScan& scan) {
     constexpr int kManyLeaves = 6;
     if (limit != kFar && __builtin_popcount(scan.near_leaves) < kManyLeaves) return;
-    tighten_by_bins(quest, scan);
+    tighten_by_bins(request, scan);
     unsigned near = 0;
     for (unsigned left = scan.near_leaves; left != 0; left &= left - 1) {
       const int leaf = __builtin_ctz(left);
@@ -102,12 +102,12 @@ struct Shortlist {
   }
 
   // Lists the rows of a scan that are within the limit.
-  void admit(const Quest& quest, const NodeScan& scan, std::size_t node) {
+  void admit(const Request& request, const NodeScan& scan, std::size_t node) {
     for (unsigned leaves = scan.near_leaves; leaves != 0; leaves &= leaves - 1) {
       const int leaf = __builtin_ctz(leaves);
       append(scan.rough[leaf].data(), ((node * kFanOut) + leaf) * kLeafRows);
-      const std::size_t full = quest.memory.capacity - kLeafRows;
-      if (count > full) make_room(quest, 3 * full / 4);
+      const std::size_t full = request.memory.capacity - kLeafRows;
+      if (count > full) make_room(request, 3 * full / 4);
     }
     seal();
   }
@@ -129,14 +129,14 @@ struct Shortlist {
   }
 
   // Shortens the list to at most `most` rows, which is at least k.
-  [[gnu::noinline]] void make_room(const Quest& quest, std::size_t most) {
+  [[gnu::noinline]] void make_room(const Request& request, std::size_t most) {
     seal();
-    trim_if_grown(quest.k, 0);
+    trim_if_grown(request.k, 0);
     if (count <= most) return;
     // Ties: only exact distances can shorten the list.
-    const Ranking ranking(quest.tree, quest.memory, 0);
+    const Ranking ranking(request.tree, request.memory, 0);
     ranking.measure(query, positions, count);
-    const Neighbor kth = ranking.select(count, quest.k);
+    const Neighbor kth = ranking.select(count, request.k);
     retain([&](std::size_t i) { return !(kth < ranking.measured(i)); });
     tighten(*std::max_element(rough, rough + count));
     trimmed = count;
@@ -215,18 +215,19 @@ inline void prefetch_rows(const TreeView& tree, const Shortlist& list) {
 
 // Ranks up to kQueriesAbreast finished lists, and writes the k nearest of each.
 template <class ListAt, class OutAt>
-void conclude(const Quest& quest, std::size_t count, const ListAt& list_at, const OutAt& out_at) {
+void conclude(const Request& request, std::size_t count, const ListAt& list_at,
+              const OutAt& out_at) {
   // A tree this deep has more rows than the nearer caches hold.
   constexpr std::size_t kUncachedDepth = 3;
-  for (std::size_t i = 0; i < count; ++i) list_at(i).trim_if_grown(quest.k, 0);
-  if (quest.tree.depth >= kUncachedDepth) {
-    for (std::size_t i = 0; i < count; ++i) prefetch_rows(quest.tree, list_at(i));
+  for (std::size_t i = 0; i < count; ++i) list_at(i).trim_if_grown(request.k, 0);
+  if (request.tree.depth >= kUncachedDepth) {
+    for (std::size_t i = 0; i < count; ++i) prefetch_rows(request.tree, list_at(i));
   }
   for (std::size_t i = 0; i < count; ++i) {
     const Shortlist& list = list_at(i);
-    Ranking(quest.tree, quest.memory, i).measure(list.query, list.positions, list.count);
+    Ranking(request.tree, request.memory, i).measure(list.query, list.positions, list.count);
   }
   for (std::size_t i = 0; i < count; ++i) {
-    Ranking(quest.tree, quest.memory, i).sort(list_at(i).count, quest.k, out_at(i));
+    Ranking(request.tree, request.memory, i).sort(list_at(i).count, request.k, out_at(i));
   }
 }

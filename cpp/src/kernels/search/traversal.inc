@@ -5,11 +5,11 @@
 // Hands out a node's children, nearest first.
 class NearestFirst {
  public:
-  explicit NearestFirst(const Gaps& gaps) {
+  explicit NearestFirst(const BoxDistances& distances) {
     // Non-negative floats sort like their bits, and the lowest bits can name the child.
     for (std::size_t v = 0; v < kVectors; ++v) {
       const Keys lanes = lane_numbers(kEachLane) + static_cast<std::uint32_t>(v * kFloats);
-      keys_[v] = (Keys(load(gaps.data() + (v * kFloats))) & ~kChildBits) | lanes;
+      keys_[v] = (Keys(load(distances.data() + (v * kFloats))) & ~kChildBits) | lanes;
     }
   }
 
@@ -33,9 +33,9 @@ class NearestFirst {
 template <class Point>
 class Search {
  public:
-  explicit Search(const Quest& quest)
-      : quest_(quest),
-        tree_(quest.tree),
+  explicit Search(const Request& request)
+      : request_(request),
+        tree_(request.tree),
         leaves_(tree_.levels[0].children),
         leaf_bytes_(Point::leaf_bytes(tree_.width)) {}
 
@@ -46,7 +46,7 @@ class Search {
     std::size_t costly = 0;
     for (std::size_t first = 0; first < count; first += kQueriesAbreast) {
       const std::size_t size = lesser(kQueriesAbreast, count - first);
-      const Group group = start(waiting, size, queries + first, out + (first * quest_.k));
+      const Group group = start(waiting, size, queries + first, out + (first * request_.k));
       // Once most queries have proved costly, walk just far enough to get a first limit.
       const bool hopeless = 2 * costly > first;
       if (hopeless) costly += size;
@@ -91,9 +91,9 @@ class Search {
     std::size_t scanned;
   };
   using Group = std::span<Probe*>;
-  // The gaps to the children of each node from the home up to the root.
+  // The distances to the children of each node from the home up to the root.
   struct alignas(64) Path {
-    Gaps gaps[kMaxDepth];
+    BoxDistances distances[kMaxDepth];
   };
 
   // A sweep scans a leaf in under half a walk's time, and far less if it is not in the cache.
@@ -104,7 +104,7 @@ class Search {
 
   // Probes that wait for the sweep stay at the front of the lineup, and the rest are used again.
   Group start(std::size_t place, std::size_t size, const double* const* queries, Neighbor* out) {
-    SearchMemory& memory = quest_.memory;
+    SearchMemory& memory = request_.memory;
     for (; attached_ < place + size; ++attached_) {
       Probe& probe = *(lineup_[attached_] = &probes_[attached_]);
       probe.point.attach(memory, attached_);
@@ -115,8 +115,8 @@ class Search {
       Probe& probe = *group[i];
       probe.point.place(tree_, queries[i]);
       probe.list.query = queries[i];
-      probe.list.clear(quest_);
-      probe.out = out + (i * quest_.k);
+      probe.list.clear(request_);
+      probe.out = out + (i * request_.k);
       probe.home = leaves_;
       probe.scanned = 0;
     }
@@ -124,24 +124,21 @@ class Search {
     return group;
   }
 
-  const std::byte* leaf_at(std::size_t leaf) const {
-    return static_cast<const std::byte*>(tree_.leaves) + (leaf * leaf_bytes_);
+  void measure_boxes(const Probe& probe, std::size_t level, std::size_t node,
+                     BoxDistances& out) const {
+    probe.point.measure_boxes(request_, tree_.levels[level].first_node + node, out);
   }
 
-  void measure_boxes(const Probe& probe, std::size_t level, std::size_t node, Gaps& out) const {
-    probe.point.measure_boxes(quest_, tree_.levels[level].first_node + node, out);
-  }
-
-  static unsigned within_limit(const Probe& probe, const Gaps& gaps) {
-    return bits_at_most<kFanOut>(gaps.data(), probe.list.limit);
+  static unsigned within_limit(const Probe& probe, const BoxDistances& distances) {
+    return bits_at_most<kFanOut>(distances.data(), probe.list.limit);
   }
 
   // Which children each query must visit. Where the boxes spare the first few queries no leaf, the
   // rest take every leaf unmeasured.
   void pick_children(Group group, std::size_t level, std::size_t node, unsigned* picked) const {
-    alignas(64) Gaps gaps{};
-    Point::hide_needless(quest_, tree_.levels[level].first_node + node, gaps);
-    const unsigned all = bits_at_most<kFanOut>(gaps.data(), 0);
+    alignas(64) BoxDistances distances{};
+    hide_needless(request_, tree_.levels[level].first_node + node, distances);
+    const unsigned all = bits_at_most<kFanOut>(distances.data(), 0);
     bool prunes = level != 0;
     for (std::size_t i = 0; i < group.size(); ++i) {
       const Probe& probe = *group[i];
@@ -149,8 +146,8 @@ class Search {
       if (level == 0 && node == probe.home) {
         picked[i] = 0;
       } else if (probe.list.limit != kFar && (prunes || i < kQueriesAbreast)) {
-        measure_boxes(probe, level, node, gaps);
-        picked[i] = within_limit(probe, gaps);
+        measure_boxes(probe, level, node, distances);
+        picked[i] = within_limit(probe, distances);
         prunes = prunes || picked[i] != all;
       }
     }
@@ -171,7 +168,8 @@ class Search {
       const int leaf = __builtin_ctz(leaves);
       float* rough[Queries];
       for (std::size_t q = 0; q < Queries; ++q) rough[q] = scans[q].rough[leaf].data();
-      Point::template measure_leaf<Queries>(points, leaf_at((node * kFanOut) + leaf), width, rough);
+      Point::template measure_leaf<Queries>(points, leaf_at<Point>(tree_, (node * kFanOut) + leaf),
+                                            width, rough);
 #pragma GCC unroll 4
       for (std::size_t q = 0; q < Queries; ++q) {
         near[q] |= (has_row_within(rough[q], limits[q]) ? 1U : 0U) << leaf;
@@ -182,12 +180,12 @@ class Search {
 
   // The nearest leaf gives a first limit, which picks the home's other leaves.
   void visit_homes(Group group) {
-    NodeScan* const scans = quest_.memory.scans.data();
+    NodeScan* const scans = request_.memory.scans.data();
     std::size_t nearest[kQueriesAbreast] = {};
     for (std::size_t level = tree_.depth; level-- != 0;) {
       for (std::size_t i = 0; i < group.size(); ++i) {
-        measure_boxes(*group[i], level, nearest[i], paths_[i].gaps[level]);
-        nearest[i] = (nearest[i] * kFanOut) + NearestFirst(paths_[i].gaps[level]).next();
+        measure_boxes(*group[i], level, nearest[i], paths_[i].distances[level]);
+        nearest[i] = (nearest[i] * kFanOut) + NearestFirst(paths_[i].distances[level]).next();
       }
     }
     for (std::size_t i = 0; i < group.size(); ++i) {
@@ -195,53 +193,57 @@ class Search {
       scans[i].near_leaves = 0;
       scan<1>(&group[i], scans + i, group[i]->home, 1U << (nearest[i] % kFanOut));
     }
-    for (std::size_t i = 0; i < group.size(); ++i) group[i]->list.tighten_by_bins(quest_, scans[i]);
+    for (std::size_t i = 0; i < group.size(); ++i)
+      group[i]->list.tighten_by_bins(request_, scans[i]);
     for (std::size_t i = 0; i < group.size(); ++i) {
-      const unsigned others = within_limit(*group[i], paths_[i].gaps[0]) & ~scans[i].near_leaves;
+      const unsigned others =
+          within_limit(*group[i], paths_[i].distances[0]) & ~scans[i].near_leaves;
       scan<1>(&group[i], scans + i, group[i]->home, others);
     }
     admit(group, scans, [&](std::size_t i) { return group[i]->home; });
-    for (Probe* probe : group) probe->list.trim_if_grown(quest_.k, 0);
+    for (Probe* probe : group) probe->list.trim_if_grown(request_.k, 0);
   }
 
   template <class NodeOf>
   void admit(Group group, NodeScan* scans, const NodeOf& node_of) const {
-    for (std::size_t i = 0; i < group.size(); ++i) group[i]->list.screen(quest_, scans[i]);
-    for (std::size_t i = 0; i < group.size(); ++i)
-      group[i]->list.admit(quest_, scans[i], node_of(i));
+    for (std::size_t i = 0; i < group.size(); ++i) group[i]->list.screen(request_, scans[i]);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      group[i]->list.admit(request_, scans[i], node_of(i));
+    }
   }
 
   // These three return false if the budget of leaves ran out.
   bool climb(Probe& probe, Path& path, std::size_t budget) {
     std::size_t child = probe.home;
     for (std::size_t level = 1; level < tree_.depth; ++level, child /= kFanOut) {
-      const unsigned others = within_limit(probe, path.gaps[level]) & ~(1U << (child % kFanOut));
+      const unsigned others =
+          within_limit(probe, path.distances[level]) & ~(1U << (child % kFanOut));
       if (others != 0 &&
-          !explore(probe, level, child / kFanOut, path.gaps[level], others, budget)) {
+          !explore(probe, level, child / kFanOut, path.distances[level], others, budget)) {
         return false;
       }
     }
     return true;
   }
 
-  bool explore(Probe& probe, std::size_t level, std::size_t node, const Gaps& gaps,
+  bool explore(Probe& probe, std::size_t level, std::size_t node, const BoxDistances& distances,
                unsigned children, std::size_t budget) {
-    NearestFirst order(gaps);
+    NearestFirst order(distances);
     while (children != 0) {
       const std::size_t child = order.next();
       if (((children >> child) & 1) == 0) continue;
       if (!visit(probe, level - 1, (node * kFanOut) + child, budget)) return false;
-      children &= within_limit(probe, gaps) & ~(1U << child);
+      children &= within_limit(probe, distances) & ~(1U << child);
     }
     return true;
   }
 
   bool visit(Probe& probe, std::size_t level, std::size_t node, std::size_t budget) {
     if (probe.scanned > budget) return false;
-    alignas(64) Gaps gaps;
-    measure_boxes(probe, level, node, gaps);
-    const unsigned children = within_limit(probe, gaps);
-    if (level != 0) return explore(probe, level, node, gaps, children, budget);
+    alignas(64) BoxDistances distances;
+    measure_boxes(probe, level, node, distances);
+    const unsigned children = within_limit(probe, distances);
+    if (level != 0) return explore(probe, level, node, distances, children, budget);
     Probe* alone = &probe;
     if (children != 0) visit_leaves({&alone, 1}, &children, node);
     return true;
@@ -249,7 +251,7 @@ class Search {
 
   // Scans the leaves of one node that each of up to kSharing queries has picked.
   void visit_leaves(Group group, const unsigned* picked, std::size_t node) {
-    NodeScan* const scans = quest_.memory.scans.data();
+    NodeScan* const scans = request_.memory.scans.data();
     unsigned shared = group.size() == kSharing ? ~0U : 0;
     for (std::size_t i = 0; i < group.size(); ++i) {
       scans[i].near_leaves = 0;
@@ -263,7 +265,7 @@ class Search {
     }
     if (near == 0) return;
     admit(group, scans, [node](std::size_t /*i*/) { return node; });
-    for (Probe* probe : group) probe->list.trim_if_grown(quest_.k, kTrimMargin);
+    for (Probe* probe : group) probe->list.trim_if_grown(request_.k, kTrimMargin);
   }
 
   // The sweep will find the other rows again. The limit that they proved stays.
@@ -302,11 +304,11 @@ class Search {
   void finish(Group group) {
     for (const Probe* probe : group) scanned_ += probe->scanned;
     conclude(
-        quest_, group.size(), [&](std::size_t i) -> Shortlist& { return group[i]->list; },
+        request_, group.size(), [&](std::size_t i) -> Shortlist& { return group[i]->list; },
         [&](std::size_t i) { return group[i]->out; });
   }
 
-  const Quest quest_;
+  const Request request_;
   const TreeView& tree_;
   const std::size_t leaves_;
   const std::size_t leaf_bytes_;
@@ -320,13 +322,13 @@ class Search {
 std::size_t search(const TreeView& tree, const double* const* queries, std::size_t count,
                    std::size_t k, Neighbor* out, SearchMemory& memory) {
   memory.prepare(k, tree.width, count);
-  const Quest quest{tree, k, memory};
+  const Request request{tree, k, memory};
   switch (tree.precision) {
     case Precision::int16:
-      return Search<IntegerPoint>(quest).run(queries, count, out);
+      return Search<IntegerPoint>(request).run(queries, count, out);
     case Precision::float32:
-      return Search<RealPoint<float>>(quest).run(queries, count, out);
+      return Search<RealPoint<float>>(request).run(queries, count, out);
     default:
-      return Search<RealPoint<double>>(quest).run(queries, count, out);
+      return Search<RealPoint<double>>(request).run(queries, count, out);
   }
 }
