@@ -1,4 +1,4 @@
-#include "call.hpp"
+#include "engine_call.hpp"
 #include "tables.hpp"
 
 namespace lpdcs::python {
@@ -21,9 +21,9 @@ Model fit(py::handle table, const Labels& labels, const py::dict& given, const p
           py::handle settings) {
   const auto options = to_options<AdaptiveOptions>(given);
   const AdaptiveExtras extras = to_extras(more);
-  const Declared declared(table);
-  return Call(settings)(
-      [&](const Run& run) { return fit_adaptive(declared.rows(), labels, options, run, extras); });
+  const NamedRows named(table);
+  return EngineCall(settings)(
+      [&](const Run& run) { return fit_adaptive(named.rows(), labels, options, run, extras); });
 }
 
 Model fit_regressor(py::handle table, const Array<double>& y, const py::dict& given,
@@ -31,9 +31,9 @@ Model fit_regressor(py::handle table, const Array<double>& y, const py::dict& gi
   const auto options = to_options<AdaptiveOptions>(given);
   const AdaptiveExtras extras = to_extras(more);
   const std::vector<double> targets = to_vector(y);
-  const Declared declared(table);
-  return Call(settings)([&](const Run& run) {
-    return fit_adaptive_regressor(declared.rows(), targets, options, run, extras);
+  const NamedRows named(table);
+  return EngineCall(settings)([&](const Run& run) {
+    return fit_adaptive_regressor(named.rows(), targets, options, run, extras);
   });
 }
 

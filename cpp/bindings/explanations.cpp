@@ -1,6 +1,6 @@
 #include "explanations.hpp"
 
-#include "call.hpp"
+#include "engine_call.hpp"
 #include "tables.hpp"
 
 namespace lpdcs::python {
@@ -147,7 +147,7 @@ py::list explain(py::handle self, py::handle values, py::handle settings) {
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(values);
   std::vector<Explanation> all =
-      Call(settings, self)([&](const Run& run) { return model.explain(rows, run); });
+      EngineCall(settings, self)([&](const Run& run) { return model.explain(rows, run); });
   // A record is a view of its group's arrays, and keeps them alive.
   constexpr std::size_t kRowsPerGroup = 128;
   py::list groups;
@@ -162,7 +162,7 @@ py::tuple model_contributions(py::handle self, py::handle values, py::handle set
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(values);
   const auto work = [&](const Run& run) { return model.contributions(rows, run); };
-  return to_arrays(Call(settings, self)(work), rows.width());
+  return to_arrays(EngineCall(settings, self)(work), rows.width());
 }
 
 py::tuple predictor_contributions(py::handle predict, std::size_t outputs, py::handle typical,
@@ -171,7 +171,7 @@ py::tuple predictor_contributions(py::handle predict, std::size_t outputs, py::h
   const Rows rows = to_rows(values);
   const auto predictor = [&](const double* mixed, std::size_t count, double* out) {
     const HeldGil held;
-    const Array<double> said(call(predict, to_array(mixed, {count, rows.width()})));
+    const Array<double> said(call_python(predict, to_array(mixed, {count, rows.width()})));
     if (std::cmp_not_equal(said.size(), count * outputs)) {
       throw std::invalid_argument("the predictor gave the wrong number of outputs");
     }
@@ -180,7 +180,7 @@ py::tuple predictor_contributions(py::handle predict, std::size_t outputs, py::h
   const auto work = [&](const Run& run) {
     return contributions(predictor, outputs, starts, rows, run);
   };
-  return to_arrays(Call(settings)(work), rows.width());
+  return to_arrays(EngineCall(settings)(work), rows.width());
 }
 
 }  // namespace lpdcs::python

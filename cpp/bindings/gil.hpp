@@ -55,7 +55,7 @@ class ReleasedGil {
 };
 
 template <class... Arguments>
-py::object call(const py::handle& function, Arguments&&... arguments) {
+py::object call_python(const py::handle& function, Arguments&&... arguments) {
   const py::tuple packed = py::make_tuple(std::forward<Arguments>(arguments)...);
   PyObject* result = nullptr;
   do_or_park([&] { result = PyObject_Call(function.ptr(), packed.ptr(), nullptr); });

@@ -1,8 +1,8 @@
 #include <pybind11/stl/filesystem.h>
 
-#include "call.hpp"
+#include "engine_call.hpp"
 #include "explanations.hpp"
-#include "rows_alone.hpp"
+#include "few_rows.hpp"
 #include "tables.hpp"
 
 namespace lpdcs::python {
@@ -14,8 +14,8 @@ Array<ClassIndex> predict(py::handle self, py::handle values, py::handle setting
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(values);
   Array<ClassIndex> indices(static_cast<py::ssize_t>(rows.count()));
-  Call(settings,
-       self)([&, out = indices.mutable_data()](const Run& run) { model.predict(rows, out, run); });
+  EngineCall(settings, self)(
+      [&, out = indices.mutable_data()](const Run& run) { model.predict(rows, out, run); });
   return indices;
 }
 
@@ -23,7 +23,7 @@ Array<double> predict_proba(py::handle self, py::handle values, py::handle setti
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(values);
   Array<double> shares(std::array{rows.count(), model.class_count()});
-  Call(settings, self)(
+  EngineCall(settings, self)(
       [&, out = shares.mutable_data()](const Run& run) { model.predict_proba(rows, out, run); });
   return shares;
 }
@@ -32,7 +32,7 @@ Array<double> predict_values(py::handle self, py::handle values, py::handle sett
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(values);
   Array<double> numbers(static_cast<py::ssize_t>(rows.count()));
-  Call(settings, self)(
+  EngineCall(settings, self)(
       [&, out = numbers.mutable_data()](const Run& run) { model.predict_values(rows, out, run); });
   return numbers;
 }
@@ -41,14 +41,17 @@ Array<double> predict_interval(py::handle self, py::handle values, py::handle se
                                double coverage) {
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(values);
-  const auto work = [&](const Run& run) { return model.predict_interval(rows, coverage, run); };
-  return to_array(Call(settings, self)(work).data(), {rows.count(), 2});
+  Array<double> bounds(std::array<std::size_t, 2>{rows.count(), 2});
+  EngineCall(settings, self)([&, out = bounds.mutable_data()](const Run& run) {
+    model.predict_interval(rows, coverage, out, run);
+  });
+  return bounds;
 }
 
 Array<double> encode(const Model& model, py::handle values, py::handle settings) {
   const Rows rows = to_rows(values);
   Array<double> features(std::array{rows.count(), model.encoded_columns().size()});
-  Call{settings}([&, out = features.mutable_data()](const Run&) { model.encode(rows, out); });
+  EngineCall{settings}([&, out = features.mutable_data()](const Run&) { model.encode(rows, out); });
   return features;
 }
 
@@ -85,20 +88,20 @@ Model with_member_names(const Model& model, std::vector<std::string> names) {
 
 Model fit_selector(const Pool& pool, py::handle table, const Labels& labels, const py::dict& given,
                    const py::object& row_numbers, py::handle settings) {
-  const Declared declared(table);
+  const NamedRows named(table);
   const auto options = to_options<SelectionOptions>(given);
   const std::vector<std::int32_t> numbers = to_vector<std::int32_t>(row_numbers);
-  return Call(settings)([&](const Run& run) {
-    return fit_selection(pool, declared.rows(), labels, options, run, numbers);
+  return EngineCall(settings)([&](const Run& run) {
+    return fit_selection(pool, named.rows(), labels, options, run, numbers);
   });
 }
 
 Model fit_local(py::handle table, const Labels& labels, const py::dict& given,
                 py::handle settings) {
   const auto options = to_options<LocalPoolOptions>(given);
-  const Declared declared(table);
-  return Call(settings)(
-      [&](const Run& run) { return fit_local_pool(declared.rows(), labels, options, run); });
+  const NamedRows named(table);
+  return EngineCall(settings)(
+      [&](const Run& run) { return fit_local_pool(named.rows(), labels, options, run); });
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "call.hpp"
+#include "engine_call.hpp"
 #include "tables.hpp"
 
 namespace lpdcs::python {
@@ -20,7 +20,7 @@ py::tuple query(const KdTree& tree, py::handle values, py::handle count, py::han
                      to_rows = rows.mutable_data()](const Run& run) {
     return tree.query(queries, k, to_distances, to_rows, run);
   };
-  const std::size_t compared = Call(settings)(work);
+  const std::size_t compared = EngineCall(settings)(work);
   return py::make_tuple(distances, rows, compared);
 }
 
@@ -36,23 +36,24 @@ void bind_neighbors(py::module_& module) {
   py::class_<KdTree>(module, "KdTree")
       .def(py::init([](py::handle values, py::handle settings) {
         const Rows rows = to_rows(values);
-        return Call(settings)([&](const Run& run) { return KdTree(rows, run); });
+        return EngineCall(settings)([&](const Run& run) { return KdTree(rows, run); });
       }))
       .def("query", query)
       .def("rows", copy_rows);
 
-  module.def(
-      "kdn", [](py::handle values, const Labels& labels, py::handle count, py::handle settings) {
-        const Rows rows = to_rows(values);
-        const std::int64_t k = to_k(count);
-        return to_array(Call(settings)([&](const Run& run) { return kdn(rows, labels, k, run); }));
-      });
+  module.def("kdn",
+             [](py::handle values, const Labels& labels, py::handle count, py::handle settings) {
+               const Rows rows = to_rows(values);
+               const std::int64_t k = to_k(count);
+               return to_array(
+                   EngineCall(settings)([&](const Run& run) { return kdn(rows, labels, k, run); }));
+             });
   module.def("filter_rows", [](py::handle values, const Labels& labels, const py::dict& given,
                                py::handle settings) {
     const Rows rows = to_rows(values);
     const auto options = to_options<FilterOptions>(given);
-    return to_array(
-        Call(settings)([&](const Run& run) { return filter_rows(rows, labels, options, run); }));
+    return to_array(EngineCall(settings)(
+        [&](const Run& run) { return filter_rows(rows, labels, options, run); }));
   });
 }
 

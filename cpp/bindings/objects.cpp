@@ -60,8 +60,9 @@ Cell read_datetime(PyObject* object) {
                                                  PyDateTime_DATE_GET_SECOND(object));
   const std::int64_t part = (std::int64_t{1000} * PyDateTime_DATE_GET_MICROSECOND(object)) +
                             (is_exact ? 0 : field(handle, "nanosecond"));
-  const py::object offset =
-      PyDateTime_DATE_GET_TZINFO(object) == Py_None ? py::none() : call(handle.attr("utcoffset"));
+  const py::object offset = PyDateTime_DATE_GET_TZINFO(object) == Py_None
+                                ? py::none()
+                                : call_python(handle.attr("utcoffset"));
   if (!PyDelta_Check(offset.ptr())) return Cell::of_seconds(Type::time, seconds, part);
   return Cell::of_seconds(Type::instant, seconds - seconds_of_delta(offset.ptr()), part);
 }
@@ -136,7 +137,7 @@ void ObjectReader::read_ticks(const py::array& values, bool has_zone, std::span<
 
 Cell ObjectReader::read_other(PyObject* object) {
   if (const std::optional<Cell> cell = read_usual(object)) return *cell;
-  py::object simple = call(simplifier, py::handle(object));
+  py::object simple = call_python(simplifier, py::handle(object));
   Cell cell;
   if (simple.is_none()) {
     last_gap_ = py::reinterpret_borrow<py::object>(object);

@@ -1,4 +1,4 @@
-#include "call.hpp"
+#include "engine_call.hpp"
 #include "tables.hpp"
 
 namespace lpdcs::python {
@@ -37,7 +37,7 @@ py::tuple selection_arrays(py::handle self, py::handle values, py::handle settin
   const auto& model = self.cast<const Model&>();
   const Rows rows = to_rows(values);
   const std::vector<Explanation> all =
-      Call(settings, self)([&](const Run& run) { return model.explain(rows, run); });
+      EngineCall(settings, self)([&](const Run& run) { return model.explain(rows, run); });
   std::size_t k = 0;
   for (const Explanation& why : all) k = std::max(k, why.neighbors.size());
   const std::size_t members = model.member_count();
@@ -64,8 +64,8 @@ py::dict pair_diversity(double both, double only_first, double only_second, doub
 
 template <class Train>
 py::object trained(py::handle table, py::handle settings, const Train& train) {
-  const Declared declared(table);
-  const Pool pool = Call(settings)([&](const Run& run) { return train(declared.rows(), run); });
+  const NamedRows named(table);
+  const Pool pool = EngineCall(settings)([&](const Run& run) { return train(named.rows(), run); });
   return to_python(pool.state());
 }
 

@@ -93,8 +93,8 @@ class Cells {
 };
 
 Array<double> read_numbers(py::handle table) {
-  const Declared declared(table);
-  const Rows rows = declared.rows();
+  const NamedRows named(table);
+  const Rows rows = named.rows();
   Array<double> numbers(std::array{rows.count(), rows.width()});
   rows.read(0, rows.count(), numbers.mutable_data(), true);
   return numbers;
@@ -108,7 +108,7 @@ Rows to_rows(py::handle values) {
   throw std::invalid_argument("X must be an aligned 2-D array of float64 or float32");
 }
 
-Declared::Declared(py::handle table)
+NamedRows::NamedRows(py::handle table)
     : rows_(to_rows(table.attr("values"))), columns_(rows_.width()) {
   const py::object names = table.attr("names");
   for (std::size_t place = 0; place < columns_.size() && !names.is_none(); ++place) {
@@ -133,9 +133,9 @@ void bind_tables(py::module_& module) {
   module.def("simplify_objects_with", ObjectReader::prepare);
   module.def("read_numbers", read_numbers);
   module.def("kinds_of", [](py::handle table) {
-    const Declared declared(table);
+    const NamedRows named(table);
     py::list kinds;
-    for (const Column& column : declared.columns()) kinds.append(name_of(column.kind));
+    for (const Column& column : named.columns()) kinds.append(name_of(column.kind));
     return kinds;
   });
 }

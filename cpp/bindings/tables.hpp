@@ -34,9 +34,9 @@ inline std::optional<Rows> view(py::handle value, int dimensions) {
 Rows to_rows(py::handle values);
 
 // A lpdcs._tables.Table: its rows, with the names and kinds of its columns.
-class Declared {
+class NamedRows {
  public:
-  explicit Declared(py::handle table);
+  explicit NamedRows(py::handle table);
 
   Rows rows() const { return rows_.with_columns(columns_); }
   const std::vector<Column>& columns() const { return columns_; }

@@ -13,6 +13,10 @@ namespace lpdcs {
 namespace {
 
 constexpr std::int64_t kMaxPoolSize = 1000;
+// Past these shares of hard rows, every query starts with the search that a hard one needs. They
+// change only the speed.
+constexpr double kHardShareToSearchWide = 0.2;
+constexpr double kHardShareToMergeClasses = 0.6;
 
 void check(const LocalPoolOptions& options) {
   check_choices(options);
@@ -20,8 +24,9 @@ void check(const LocalPoolOptions& options) {
   require_positive("hardness_k", options.hardness_k.value_or(1));
   require_between("pool_size", options.pool_size, 1, kMaxPoolSize);
   require_between("hardness_threshold", options.hardness_threshold, -1, 1);
-  require(options.method <= Method::mcb, "method must be one of 'ola', 'lca', 'mcb', got '",
-          name_of(options.method), "'");
+  require(options.method == Method::ola || options.method == Method::lca ||
+              options.method == Method::mcb,
+          "method must be one of 'ola', 'lca', 'mcb', got '", name_of(options.method), "'");
 }
 
 LocalPool::State checked(const LocalPoolOptions& options, LocalPool::State state) {
@@ -272,8 +277,8 @@ LocalPool::LocalPool(const LocalPoolOptions& options, State state, const Run& ru
   const std::size_t rows = state_.rows.size();
   if (state_.hardness.empty()) {
     state_.hardness =
-        judge_by_neighbors(state_.rows, copies_, options.hardness_k.value_or(options.k),
-                           disagreeing_share, &index_, run);
+        measure_by_neighbors(state_.rows, copies_, options.hardness_k.value_or(options.k),
+                             disagreeing_share, &index_, run);
   }
   if (options.region == Region::knne || (options.region == Region::automatic && classes() == 2)) {
     by_class_.emplace(state_.rows.points, state_.rows.targets, run);
@@ -287,9 +292,9 @@ LocalPool::LocalPool(const LocalPoolOptions& options, State state, const Run& ru
 
   k_ = at_most(options.k, rows);
   largest_ = std::min(k_ + (2 * (options.pool_size - 1)), rows);
-  first_search_ = hard_share > 0.2 && !by_class_ ? largest_ : k_;
-  merges_classes_ = hard_share > 0.6 && by_class_ && classes() == 2 && k_ >= 2 &&
-                    std::min((*by_class_)[0].size(), (*by_class_)[1].size()) >= largest_;
+  first_search_ = hard_share > kHardShareToSearchWide && !by_class_ ? largest_ : k_;
+  merges_classes_ = hard_share > kHardShareToMergeClasses && by_class_ && classes() == 2 &&
+                    k_ >= 2 && std::min((*by_class_)[0].size(), (*by_class_)[1].size()) >= largest_;
   most_classes_ = std::min(classes(), by_class_ ? k_ : largest_);
   most_rows_ = std::min(by_class_ ? largest_ * most_classes_ : largest_, rows);
 }

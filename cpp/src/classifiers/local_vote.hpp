@@ -36,7 +36,7 @@ class LocalVote {
   std::span<const ClassIndex> classes_;
   std::size_t leader_ = 0;
   std::vector<std::int32_t> rows_;
-  Sample sample_;  // The query is its first row, so each plane labels it along with the rest.
+  SghRows sample_;  // The query is its first row, so each plane labels it along with the rest.
   Sgh sgh_;
   Verdicts verdicts_;
   Buffer<ClassIndex> labels_;

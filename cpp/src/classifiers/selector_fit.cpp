@@ -54,12 +54,12 @@ class PoolEvaluation {
   // Equal class shares mean that it was learned from these very rows and labels. Then it must not
   // show a row its own label.
   bool has_our_class_shares(const Encoding& encoding) const {
-    const std::vector<HeldOutColumn>& columns = training_.held_out.columns;
+    const std::vector<CrossFittedColumn>& columns = training_.cross_fitted.columns;
     const std::vector<Encoder>& ours = training_.input.space.encoding.encoders();
     return !columns.empty() &&
-           std::all_of(columns.begin(), columns.end(), [&](const HeldOutColumn& held) {
-             const auto* theirs = std::get_if<CategoryEncoder>(&encoding.encoders()[held.column]);
-             return theirs != nullptr && *theirs == std::get<CategoryEncoder>(ours[held.column]);
+           std::all_of(columns.begin(), columns.end(), [&](const CrossFittedColumn& fitted) {
+             const auto* theirs = std::get_if<CategoryEncoder>(&encoding.encoders()[fitted.column]);
+             return theirs != nullptr && *theirs == std::get<CategoryEncoder>(ours[fitted.column]);
            });
   }
 
@@ -72,7 +72,7 @@ class PoolEvaluation {
     training_.input.schema.read(rows, begin, end, memory->codes[0]);
     const auto hold_out = [&](std::size_t encoding, Matrix& features) {
       for (std::size_t i = 0; i < count && saw_these_rows_[encoding]; ++i) {
-        training_.held_out.correct(pool_.state().encodings[encoding], begin + i, features[i]);
+        training_.cross_fitted.overwrite(pool_.state().encodings[encoding], begin + i, features[i]);
       }
     };
     pool_.ask({memory->codes[0], training_.input.schema, begin, host_, hold_out},
@@ -139,7 +139,7 @@ Model fit_selection(const Pool& pool, const Rows& rows, const Labels& labels,
   check_width(rows, pool.feature_count());
   require(row_numbers.empty() || row_numbers.size() == rows.count(),
           "there must be one row number per row, or none");
-  const Pool united = for_model(pool, labels.classes());
+  const Pool united = over_classes(pool, labels.classes());
   const PoolEngine& engine = united.engine();
   rule->check_size({rows.count(), engine.size(), engine.class_count()});
 

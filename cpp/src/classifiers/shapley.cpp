@@ -1,9 +1,8 @@
 #include "classifiers/shapley.hpp"
 
-#include <bit>
-
 #include "core/checks.hpp"
 #include "core/input.hpp"
+#include "core/lookup.hpp"
 #include "core/numeric.hpp"
 #include "core/random.hpp"
 
@@ -107,9 +106,8 @@ class Walks {
   std::vector<std::int32_t> steps(std::size_t walk, const double* query) const {
     const double* start = typical_[walk % typical_.count];
     std::vector<std::int32_t> columns(orders_[walk], orders_[walk + 1]);
-    std::erase_if(columns, [&](std::int32_t at) {
-      return std::bit_cast<std::uint64_t>(start[at]) == std::bit_cast<std::uint64_t>(query[at]);
-    });
+    std::erase_if(columns,
+                  [&](std::int32_t at) { return bits_of(start[at]) == bits_of(query[at]); });
     return columns;
   }
 

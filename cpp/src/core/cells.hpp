@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/numeric.hpp"
 #include "lpdcs/cell.hpp"
 #include "lpdcs/column.hpp"
 
@@ -13,6 +14,15 @@ namespace lpdcs {
 inline bool is_gap(const Cell& cell) {
   return cell.type() == Cell::Type::gap ||
          (cell.type() == Cell::Type::number && std::isnan(cell.number()));
+}
+
+inline bool is_time(const Cell& cell) {
+  using enum Cell::Type;
+  return cell.type() == time || cell.type() == instant || cell.type() == duration;
+}
+
+inline bool holds_numbers(ColumnKind kind) {
+  return kind == ColumnKind::number || kind == ColumnKind::code;
 }
 
 // Of a cell that is not a gap.
@@ -33,8 +43,9 @@ class Digits {
   explicit Digits(const Cell& cell) {
     char* const first = chars_.data();
     char* const last = first + chars_.size();
-    length_ = (cell.type() == Cell::Type::integer ? std::to_chars(first, last, cell.integer())
-                                                  : std::to_chars(first, last, cell.number() + 0.0))
+    length_ = (cell.type() == Cell::Type::integer
+                   ? std::to_chars(first, last, cell.integer())
+                   : std::to_chars(first, last, without_negative_zero(cell.number())))
                   .ptr -
               first;
   }

@@ -1,6 +1,5 @@
 #include "core/input.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include "core/checks.hpp"
@@ -71,17 +70,6 @@ void refuse_number(double value, std::size_t row, std::string_view name, std::si
       std::isinf(value) ? "infinity" : "a value too large (above 1e150 in magnitude)";
   refuse("X contains ", std::isnan(value) ? "NaN" : what, " in row ", row, ", ",
          describe_column(name, column));
-}
-
-bool within_limits(std::span<const double> values, double limit) {
-  // Integer arithmetic on the bits vectorizes, where a comparison of doubles does not.
-  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
-  const auto limit_bits = std::bit_cast<std::uint64_t>(limit);
-  std::uint64_t excess = 0;
-  for (const double value : values) {
-    excess |= limit_bits - (std::bit_cast<std::uint64_t>(value) & ~kSign);
-  }
-  return (excess & kSign) == 0;
 }
 
 Rows Rows::with_columns(const std::vector<Column>& columns) const {

@@ -12,9 +12,9 @@ namespace lpdcs {
 
 inline std::uint64_t hash_of(std::uint64_t key) { return scramble(key); }
 
-template <class Word>
+template <class Unsigned>
 std::uint64_t word_at(const char* text) {
-  Word word = 0;
+  Unsigned word = 0;
   std::memcpy(&word, text, sizeof word);
   return word;
 }

@@ -9,6 +9,9 @@
 
 namespace lpdcs {
 
+// The sum turns -0 into 0, so that equal numbers have equal bits and equal text.
+constexpr double without_negative_zero(double value) { return value + 0.0; }
+
 // The definition of distance that every search reproduces to the last bit.
 inline double squared_distance(const double* first, const double* second, std::size_t width) {
   double sum = 0;

@@ -16,8 +16,8 @@ class Warmth {
     return ++last;
   }
 
-  // From now on it is not.
-  bool is_cold(std::uint64_t serial) {
+  // True for the first call with a model, or the first since another model took its slot.
+  bool take_first_query(std::uint64_t serial) {
     return std::exchange(serials_[serial % serials_.size()], serial) != serial;
   }
 

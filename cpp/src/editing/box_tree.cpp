@@ -10,8 +10,8 @@ namespace lpdcs {
 double Box::nearest_to(const double* point) const {
   double sum = 0;
   for (std::size_t f = 0; f < low.size(); ++f) {
-    const double gap = std::min(std::max(point[f], low[f]), high[f]) - point[f];
-    sum += gap * gap;
+    const double offset = std::min(std::max(point[f], low[f]), high[f]) - point[f];
+    sum += offset * offset;
   }
   return sum;
 }
@@ -19,8 +19,8 @@ double Box::nearest_to(const double* point) const {
 double Box::farthest_from(const double* point) const {
   double sum = 0;
   for (std::size_t f = 0; f < low.size(); ++f) {
-    const double gap = std::max(point[f] - low[f], high[f] - point[f]);
-    sum += gap * gap;
+    const double offset = std::max(point[f] - low[f], high[f] - point[f]);
+    sum += offset * offset;
   }
   return sum;
 }

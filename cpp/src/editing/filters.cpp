@@ -75,11 +75,11 @@ std::vector<std::int32_t> filter_rows(const StoredRows& rows, const FilterOption
   std::vector<std::int32_t> kept = row_numbers(rows.size());
   if (options.filter == Filter::none) return kept;
   const Copies copies(rows);
-  const Verdict enn = options.rule == EnnRule::unanimous ? if_any_opposes : if_outvoted;
+  const NoiseMeasure enn = options.rule == EnnRule::unanimous ? if_any_opposes : if_outvoted;
   const std::vector<double> noise =
       options.filter == Filter::rng
           ? rng_noise(rows, copies, run)
-          : judge_by_neighbors(rows, copies, options.k, enn, nullptr, run);
+          : measure_by_neighbors(rows, copies, options.k, enn, nullptr, run);
 
   // The copies of a row go or stay together, the noisiest first.
   std::vector<Tally> noisy;

@@ -8,20 +8,21 @@
 namespace lpdcs {
 namespace {
 
-std::vector<double> judge_by_all(const StoredRows& rows, const Copies& copies, Verdict verdict) {
+std::vector<double> measure_by_all(const StoredRows& rows, const Copies& copies,
+                                   NoiseMeasure measure) {
   Ballot ballot;
   ballot.open(rows.targets.classes);
   for (const std::int32_t row : copies.originals()) ballot.add(copies, row, 1);
   std::vector<double> of_class;
   of_class.reserve(rows.targets.classes);
   for (std::size_t label = 0; label < rows.targets.classes; ++label) {
-    of_class.push_back(verdict(ballot.against(static_cast<ClassIndex>(label)),
+    of_class.push_back(measure(ballot.against(static_cast<ClassIndex>(label)),
                                static_cast<double>(rows.size() - 1)));
   }
-  std::vector<double> verdicts;
-  verdicts.reserve(rows.targets.of_row.size());
-  for (const ClassIndex label : rows.targets.of_row) verdicts.push_back(of_class[label]);
-  return verdicts;
+  std::vector<double> noise;
+  noise.reserve(rows.targets.of_row.size());
+  for (const ClassIndex label : rows.targets.of_row) noise.push_back(of_class[label]);
+  return noise;
 }
 
 // A row's own copies are its nearest neighbors. Its own vote is cast with theirs, and never counts
@@ -41,38 +42,41 @@ void collect_votes(const Copies& copies, std::int32_t row, std::span<const Neigh
 
 }  // namespace
 
-std::vector<double> judge_by_neighbors(const StoredRows& rows, const Copies& copies, std::int64_t k,
-                                       Verdict verdict, const Index* whole, const Run& run) {
-  std::vector<double> verdicts(rows.size());
+std::vector<double> measure_by_neighbors(const StoredRows& rows, const Copies& copies,
+                                         std::int64_t k, NoiseMeasure measure, const Index* whole,
+                                         const Run& run) {
+  std::vector<double> noise(rows.size());
   const std::size_t others = at_most(k, rows.size() - 1);
-  if (others == 0) return verdicts;
-  if (others == rows.size() - 1) return judge_by_all(rows, copies, verdict);
+  if (others == 0) return noise;
+  if (others == rows.size() - 1) return measure_by_all(rows, copies, measure);
 
   std::optional<Index> own;
   std::vector<std::int32_t> originals = copies.originals();
-  if (whole == nullptr || 2 * originals.size() < rows.size()) {
+  // An index without the copies repays its building once they are most of the rows.
+  const bool are_mostly_copies = 2 * originals.size() < rows.size();
+  if (whole == nullptr || are_mostly_copies) {
     whole = &own.emplace(rows.points, std::move(originals), run);
   }
   const auto voters = static_cast<double>(others);
-  const auto judge = [&](std::int32_t row, std::span<const Neighbor> near, Ballot& ballot) {
+  const auto measure_row = [&](std::int32_t row, std::span<const Neighbor> near, Ballot& ballot) {
     if (copies.original(row) != row) return;
     ballot.open(rows.targets.classes);
     collect_votes(copies, row, near, voters, ballot);
     copies.for_each_class(row, [&](const Tally& tally) {
-      verdicts[tally.first_row] = verdict(ballot.against(tally.label), voters);
+      noise[tally.first_row] = measure(ballot.against(tally.label), voters);
     });
   };
   whole->for_each_neighborhood<Ballot>(std::min(others, whole->size() - 1), run,
-                                       "measuring hardness", judge);
-  copies.share(verdicts);
-  return verdicts;
+                                       "measuring hardness", measure_row);
+  copies.share(noise);
+  return noise;
 }
 
 std::vector<double> kdn(const Rows& rows, const Labels& labels, std::int64_t k, const Run& run) {
   require_positive("k", k);
   const StoredRows stored = read_plain_rows(rows, labels, run);
   return stored.in_callers_order(
-      judge_by_neighbors(stored, Copies(stored), k, disagreeing_share, nullptr, run));
+      measure_by_neighbors(stored, Copies(stored), k, disagreeing_share, nullptr, run));
 }
 
 }  // namespace lpdcs

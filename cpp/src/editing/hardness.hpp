@@ -8,14 +8,15 @@
 namespace lpdcs {
 
 // Turns how a row's neighbors vote into one number.
-using Verdict = double (*)(const Ballot::Opposition& against, double voters);
+using NoiseMeasure = double (*)(const Ballot::Opposition& against, double voters);
 
-// The verdict of each row's k nearest other rows. Where the copies of a point outnumber the places
+// The measure of each row's k nearest other rows. Where the copies of a point outnumber the places
 // that are left, they share those places equally. `whole` is an index of all rows, or null.
-std::vector<double> judge_by_neighbors(const StoredRows& rows, const Copies& copies, std::int64_t k,
-                                       Verdict verdict, const Index* whole, const Run& run);
+std::vector<double> measure_by_neighbors(const StoredRows& rows, const Copies& copies,
+                                         std::int64_t k, NoiseMeasure measure, const Index* whole,
+                                         const Run& run);
 
-// The verdict that is kDN.
+// The measure that is kDN.
 inline double disagreeing_share(const Ballot::Opposition& against, double voters) {
   return std::min(against.total / voters, 1.0);
 }

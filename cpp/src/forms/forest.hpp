@@ -39,7 +39,11 @@ class Forest {
   bool goes_abreast() const { return !steps_abreast_.empty() && kernels().descend_abreast; }
 
   // Whether a block costs less than these rows do one by one.
-  bool prefers_block(std::size_t rows) const { return rows >= (goes_abreast() ? 32 : 16); }
+  bool prefers_block(std::size_t rows) const {
+    constexpr std::size_t kRowsAbreastPerBlock = 32;
+    constexpr std::size_t kWalkedRowsPerBlock = 16;
+    return rows >= (goes_abreast() ? kRowsAbreastPerBlock : kWalkedRowsPerBlock);
+  }
 
   // Walks read rows in a form of their own.
   void prepare(const double* rows, std::size_t count, Matrix& prepared) const;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <string>
 
+#include "core/cells.hpp"
 #include "core/checks.hpp"
 #include "core/scratch.hpp"
 #include "forms/stage.hpp"
@@ -46,7 +47,7 @@ class NestedModel {
 
  private:
   Cell cell_of(double code, const Column& column) const {
-    if (std::isnan(code) || column.kind <= ColumnKind::code) return code;
+    if (std::isnan(code) || holds_numbers(column.kind)) return code;
     if (column.kind == ColumnKind::text) {
       const bool is_known = code >= 0 && code < static_cast<double>(column.categories.size());
       return is_known ? column.categories[static_cast<std::size_t>(code)] : unseen_;

@@ -82,9 +82,9 @@ Matrix checked_points(const form::NeighborVote& vote, std::size_t width) {
   return points;
 }
 
-class Electorate {
+class NeighborVoter {
  public:
-  Electorate(const form::NeighborVote& vote, std::size_t width)
+  NeighborVoter(const form::NeighborVote& vote, std::size_t width)
       : points_(checked_points(vote, width)),
         index_(points_, Run{}),
         labels_(vote.labels),
@@ -186,8 +186,8 @@ Stage compile(const form::KernelSum& sum, std::size_t width) {
 
 Stage compile(const form::NeighborVote& vote, std::size_t width) {
   // Shared, since the index points at the rows beside it.
-  const auto electorate = std::make_shared<const Electorate>(vote, width);
-  return {electorate->classes(), [electorate](const Batch& batch) { electorate->vote(batch); }};
+  const auto voter = std::make_shared<const NeighborVoter>(vote, width);
+  return {voter->classes(), [voter](const Batch& batch) { voter->vote(batch); }};
 }
 
 }  // namespace lpdcs

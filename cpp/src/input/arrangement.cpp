@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/lookup.hpp"
+#include "core/numeric.hpp"
 #include "core/parallel.hpp"
 
 namespace lpdcs {
@@ -84,8 +85,9 @@ Buffer<Keyed> hash_rows(const Matrix& values, const std::vector<Extent>& extents
 std::int32_t number_groups(std::span<Keyed> items, const Matrix& values, const Job& job) {
   const auto before = [&](const Keyed& a, const Keyed& b) {
     return std::lexicographical_compare(
-        values[a.row], values[a.row + 1], values[b.row], values[b.row + 1],
-        [](double x, double y) { return bits_of(x + 0.0) < bits_of(y + 0.0); });
+        values[a.row], values[a.row + 1], values[b.row], values[b.row + 1], [](double x, double y) {
+          return bits_of(without_negative_zero(x)) < bits_of(without_negative_zero(y));
+        });
   };
   std::int32_t groups = 0;
   for (auto first = items.begin(), end = first; first != items.end(); first = end) {

@@ -171,12 +171,12 @@ Matrix places_on_a_circle(const Levels& levels) {
 
 CategoryEncoder learn_class_profiles(const Levels& levels, const Targets& targets,
                                      const RowFacts& facts, const std::vector<std::uint8_t>& folds,
-                                     HeldOutColumn& held_out) {
+                                     CrossFittedColumn& cross_fitted) {
   for (std::size_t row = 0; row < folds.size(); ++row) {
-    held_out.entry_of_row.push_back(
+    cross_fitted.entry_of_row.push_back(
         static_cast<std::int32_t>((levels.of_row[row] * kFolds) + folds[row]));
   }
-  const Sums sums(levels, targets, facts, held_out.entry_of_row);
+  const Sums sums(levels, targets, facts, cross_fitted.entry_of_row);
   const std::optional<Sums::Trial> best = sums.best_trial();
   const Matrix places = places_on_a_circle(levels);
   const std::size_t axes = best ? sums.axes() : 0;
@@ -187,18 +187,18 @@ CategoryEncoder learn_class_profiles(const Levels& levels, const Targets& target
   const double unit = std::sqrt(sums.rows() / trial.squares);
   const std::size_t count = levels.codes.size();
   CategoryEncoder encoder{levels.codes, Matrix(count + 1, axes + places.width, 0)};
-  held_out.entries.reshape(count * kFolds, encoder.width());
-  for (std::size_t entry = 0; entry < held_out.entries.count; ++entry) {
+  cross_fitted.entries.reshape(count * kFolds, encoder.width());
+  for (std::size_t entry = 0; entry < cross_fitted.entries.count; ++entry) {
     const std::size_t level = entry / kFolds;
     for (std::size_t a = 0; a < axes; ++a) {
       encoder.features[level][a] = unit * sums.whole(level, a, trial.smoothing);
-      held_out.entries[entry][a] = unit * sums.held_out(entry, a, trial.smoothing);
+      cross_fitted.entries[entry][a] = unit * sums.held_out(entry, a, trial.smoothing);
     }
     std::copy_n(places[level], places.width, encoder.features[level] + axes);
-    std::copy_n(places[level], places.width, held_out.entries[entry] + axes);
+    std::copy_n(places[level], places.width, cross_fitted.entries[entry] + axes);
   }
   // With nothing learned from labels, the folds of a category are one point.
-  for (std::int32_t& entry : held_out.entry_of_row) {
+  for (std::int32_t& entry : cross_fitted.entry_of_row) {
     entry -= best ? 0 : entry % std::int32_t{kFolds};
   }
   return encoder;

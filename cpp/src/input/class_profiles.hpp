@@ -15,9 +15,9 @@ struct Levels {
 };
 
 // Places each category by its smoothed class shares, if those predict held-out labels. Fills in
-// `held_out`, which has no features if the encoder has none.
+// `cross_fitted`, which has no features if the encoder has none.
 CategoryEncoder learn_class_profiles(const Levels& levels, const Targets& targets,
                                      const RowFacts& facts, const std::vector<std::uint8_t>& folds,
-                                     HeldOutColumn& held_out);
+                                     CrossFittedColumn& cross_fitted);
 
 }  // namespace lpdcs

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/numeric.hpp"
 #include "core/parallel.hpp"
 #include "input/background.hpp"
 
@@ -48,7 +49,8 @@ class Merger {
       classes_.back().weight += facts_.weight(copies[i]);
       ++classes_.back().end;
     }
-    std::ranges::sort(classes_, {}, [](const Copies& c) { return std::pair(-c.weight, c.begin); });
+    std::ranges::sort(classes_, {},
+                      [](const ClassRun& run) { return std::pair(-run.weight, run.begin); });
     const std::int32_t point = set_.points.empty() ? 0 : set_.points.back() + 1;
     const double observations = count_observations(copies);
     for (const auto& [weight, begin, end] : classes_) {
@@ -74,7 +76,7 @@ class Merger {
   std::int32_t place_of(std::size_t row) const { return place_of_row_[row]; }
 
  private:
-  struct Copies {
+  struct ClassRun {
     double weight;
     std::size_t begin;
     std::size_t end;
@@ -101,7 +103,7 @@ class Merger {
   long long repeats_ = 0;
   std::vector<std::int32_t> place_of_row_;
   std::vector<std::int32_t> firsts_;
-  std::vector<Copies> classes_;
+  std::vector<ClassRun> classes_;
   std::vector<std::int64_t> groups_;
 };
 
@@ -125,7 +127,9 @@ std::vector<std::uint64_t> marks_of(const Rows& rows, const DistinctSet& set, co
 
 std::uint64_t mark_of(std::span<const double> point) {
   std::uint64_t mark = 0;
-  for (const double value : point) mark = scramble(mark + bits_of(value + 0.0) + 1);
+  for (const double value : point) {
+    mark = scramble(mark + bits_of(without_negative_zero(value)) + 1);
+  }
   return mark;
 }
 
@@ -168,7 +172,7 @@ DistinctSet read_distinct_set(const Rows& rows, const Targets& targets, const Ro
   for (std::int32_t& row : set.rows.row_numbers) row = used[row];
   set.input.background = read_background(set.input.schema, rows, set.rows.row_numbers);
   const bool has_copies = std::ranges::max(set.observations) > 1;
-  if (has_copies && !placed.held_out.columns.empty()) set.marks = marks_of(rows, set, run);
+  if (has_copies && !placed.cross_fitted.columns.empty()) set.marks = marks_of(rows, set, run);
   set.place_of_row.assign(rows.count(), -1);
   for (std::size_t i = 0; i < used.size(); ++i) set.place_of_row[used[i]] = merger.place_of(i);
   return set;

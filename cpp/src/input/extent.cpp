@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/numeric.hpp"
 #include "core/parallel.hpp"
 
 namespace lpdcs {
@@ -26,7 +27,10 @@ std::vector<Extent> extents_of(const Matrix& values, const Run& run) {
            });
   std::vector<Extent> extents(width, {0, 0, false});
   for (std::size_t f = 0; f < width; ++f) {
-    if (lows[f] <= highs[f]) extents[f] = {lows[f] + 0.0, highs[f] + 0.0, std::isnan(sums[f])};
+    if (lows[f] <= highs[f]) {
+      extents[f] = {without_negative_zero(lows[f]), without_negative_zero(highs[f]),
+                    std::isnan(sums[f])};
+    }
   }
   return extents;
 }

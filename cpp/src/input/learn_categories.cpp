@@ -118,8 +118,9 @@ void silence(Matrix& codes, std::size_t column) {
 
 }  // namespace
 
-HeldOut learn_category_encoders(const Schema& schema, const Targets& targets, const RowFacts& facts,
-                                Matrix& codes, std::vector<Encoder>& encoders, const Run& run) {
+CrossFitted learn_category_encoders(const Schema& schema, const Targets& targets,
+                                    const RowFacts& facts, Matrix& codes,
+                                    std::vector<Encoder>& encoders, const Run& run) {
   std::vector<std::pair<std::size_t, Levels>> many_leveled;
   Job job(run, kStage, codes.width);
   for (std::size_t column = 0; column < codes.width; ++column) {
@@ -137,25 +138,25 @@ HeldOut learn_category_encoders(const Schema& schema, const Targets& targets, co
   }
   if (many_leveled.empty()) return {};
 
-  HeldOut held_out{std::vector<HeldOutColumn>(many_leveled.size())};
+  CrossFitted cross_fitted{std::vector<CrossFittedColumn>(many_leveled.size())};
   const std::optional<RowFolds> folds =
       facts.groups.empty() ? std::optional<RowFolds>(std::in_place, codes, targets, run)
                            : std::nullopt;
   parallel_for(run, kStage, many_leveled.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
     const auto& [column, levels] = many_leveled[i];
-    held_out.columns[i].column = column;
+    cross_fitted.columns[i].column = column;
     encoders[column] = learn_class_profiles(
         levels, targets, facts, folds ? folds->for_column(column) : folds_of_groups(facts.groups),
-        held_out.columns[i]);
+        cross_fitted.columns[i]);
   });
-  std::erase_if(held_out.columns, [&](const HeldOutColumn& held) {
+  std::erase_if(cross_fitted.columns, [&](const CrossFittedColumn& fitted) {
     job.checkpoint();
     for (std::size_t row = 0; row < codes.count; ++row) {
-      codes[row][held.column] = held.entries.width != 0 ? held.entry_of_row[row] : 0;
+      codes[row][fitted.column] = fitted.entries.width != 0 ? fitted.entry_of_row[row] : 0;
     }
-    return held.entries.width == 0;
+    return fitted.entries.width == 0;
   });
-  return held_out;
+  return cross_fitted;
 }
 
 }  // namespace lpdcs

@@ -10,27 +10,28 @@
 namespace lpdcs {
 
 // One column's features for the training rows, each learned without that row's fold.
-struct HeldOutColumn {
+struct CrossFittedColumn {
   std::size_t column;
   std::vector<std::int32_t> entry_of_row;
   Matrix entries;
 };
 
-struct HeldOut {
-  std::vector<HeldOutColumn> columns;
+struct CrossFitted {
+  std::vector<CrossFittedColumn> columns;
 
   // Replaces what `encoding` gave for one training row, in the caller's numbering.
-  void correct(const Encoding& encoding, std::size_t row, double* features) const {
-    for (const HeldOutColumn& held : columns) {
-      std::copy_n(held.entries[held.entry_of_row[row]], held.entries.width,
-                  features + encoding.first_feature(held.column));
+  void overwrite(const Encoding& encoding, std::size_t row, double* features) const {
+    for (const CrossFittedColumn& fitted : columns) {
+      std::copy_n(fitted.entries[fitted.entry_of_row[row]], fitted.entries.width,
+                  features + encoding.first_feature(fitted.column));
     }
   }
 };
 
 // Sets the encoders of the categorical columns. It rewrites their `codes` so that two rows have the
 // same codes only if they have the same features.
-HeldOut learn_category_encoders(const Schema& schema, const Targets& targets, const RowFacts& facts,
-                                Matrix& codes, std::vector<Encoder>& encoders, const Run& run);
+CrossFitted learn_category_encoders(const Schema& schema, const Targets& targets,
+                                    const RowFacts& facts, Matrix& codes,
+                                    std::vector<Encoder>& encoders, const Run& run);
 
 }  // namespace lpdcs

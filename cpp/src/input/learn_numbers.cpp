@@ -58,8 +58,8 @@ struct Ordinary {
 };
 
 // The distance to the nearest value outside, unless those outside are few enough to be wild.
-std::optional<double> gap_to_cross(const Ordinary& ordinary, std::span<const double> values,
-                                   double median) {
+std::optional<double> distance_to_next(const Ordinary& ordinary, std::span<const double> values,
+                                       double median) {
   NumberLookup outside;
   double nearest = kInfinity;
   std::size_t varied = 0;
@@ -116,9 +116,9 @@ Ordinary find_ordinary(std::span<const double> values, const Extent& all, double
     const Ordinary wider = ordinary.widened(values, ordinary.reach());
     if (wider.range() > ordinary.range()) {
       ordinary = wider;
-    } else if (const std::optional<double> gap = gap_to_cross(wider, values, median)) {
-      if (*gap == kInfinity) return wider;
-      ordinary = wider.widened(values, *gap);
+    } else if (const std::optional<double> distance = distance_to_next(wider, values, median)) {
+      if (*distance == kInfinity) return wider;
+      ordinary = wider.widened(values, *distance);
     } else {
       return wider;
     }

@@ -66,9 +66,8 @@ ColumnKind kind_of(const Rows& rows, std::size_t column, bool is_categorical) {
     if (!first) first = row;
     const Cell earlier = rows.cell(*first, column);
     if (kind_of(cell) == kind_of(earlier)) continue;
-    if (is_categorical && std::max(cell.type(), earlier.type()) == Cell::Type::text) {
-      return ColumnKind::text;
-    }
+    // Numbers among text are categories like the rest.
+    if (is_categorical && !is_time(cell) && !is_time(earlier)) return ColumnKind::text;
     refuse(describe_column(name_of_column(rows, column), column), " mixes ", describe_cell(earlier),
            " in row ", *first, " with ", describe_cell(cell), " in row ", row,
            ". Convert the column to one type, with gaps for values that are missing");

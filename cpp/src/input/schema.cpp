@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/input.hpp"
+#include "core/numeric.hpp"
 #include "input/categories.hpp"
 #include "input/parsing.hpp"
 
@@ -64,7 +65,7 @@ Schema::Schema(std::vector<Column> columns) {
       require(&column.categories[position] == &text, "a column lists a category twice");
       const std::optional<double> number = parse_number(text);
       if (!number || !std::isfinite(*number)) continue;
-      const std::int32_t spelled = known->spelled.add(bits_of(*number + 0.0));
+      const std::int32_t spelled = known->spelled.add(bits_of(without_negative_zero(*number)));
       if (spelled == std::ssize(known->by_number)) {
         known->by_number.push_back(position);
       } else {
@@ -93,10 +94,10 @@ Schema Schema::renamed(const std::vector<std::string>& names) const {
 double Schema::category_of(const Cell& cell, std::size_t row, std::size_t column) const {
   const Categories* known = data_->categories[column].get();
   if (known == nullptr) return kUnseen;
-  if (cell.type() > Type::text) refuse_cell(columns()[column], column, row, cell);
+  if (is_time(cell)) refuse_cell(columns()[column], column, row, cell);
   if (is_beyond_double(cell)) return known->by_text.find(Digits(cell).text());
 
-  const std::int32_t spelled = known->spelled.find(bits_of(cell.number() + 0.0));
+  const std::int32_t spelled = known->spelled.find(bits_of(without_negative_zero(cell.number())));
   if (spelled == NumberLookup::kAbsent) return kUnseen;
   if (known->by_number[spelled] == kSeveral) {
     refuse(describe_column(columns()[column].name, column), " held text at fit, and in row ", row,
@@ -118,7 +119,7 @@ double Schema::code_of(const Cell& cell, std::size_t row, std::size_t column) co
   }
   const double number = read.number();
   if (std::abs(number) > kMaxMagnitude) refuse_number(number, row, about.name, column);
-  return number + 0.0;
+  return without_negative_zero(number);
 }
 
 void Schema::read(const Rows& rows, std::size_t begin, std::size_t end, double* codes) const {

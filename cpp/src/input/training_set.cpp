@@ -38,7 +38,7 @@ StoredRows without_points(Arrangement arranged, const Targets& targets, std::siz
   return stored;
 }
 
-void encode_points(const Matrix& codes, const Encoding& encoding, const HeldOut& held_out,
+void encode_points(const Matrix& codes, const Encoding& encoding, const CrossFitted& cross_fitted,
                    StoredRows& stored, const Run& run) {
   struct Memory {
     Matrix codes;
@@ -51,8 +51,8 @@ void encode_points(const Matrix& codes, const Encoding& encoding, const HeldOut&
     gather_rows(codes, rows, memory->codes[0]);
     std::copy_n(encoding.apply(memory->codes[0], rows.size(), memory->features),
                 rows.size() * encoding.width(), stored.points[begin]);
-    for (std::size_t at = begin; at < end && !held_out.columns.empty(); ++at) {
-      held_out.correct(encoding, stored.row_numbers[at], stored.points[at]);
+    for (std::size_t at = begin; at < end && !cross_fitted.columns.empty(); ++at) {
+      cross_fitted.overwrite(encoding, stored.row_numbers[at], stored.points[at]);
     }
   };
   parallel_for(run, "encoding", stored.size(), rows_per_step(codes.width, 256), step);
@@ -75,7 +75,7 @@ CodedRows::CodedRows(Schema schema, Matrix codes, const Targets& targets, const 
       codes_(std::move(codes)),
       scale_(scale),
       encoders_(codes_.width),
-      held_out_(learn_category_encoders(schema_, targets, facts, codes_, encoders_, run)),
+      cross_fitted_(learn_category_encoders(schema_, targets, facts, codes_, encoders_, run)),
       extents_(extents_of(codes_, run)) {
   if (scale) flatten_rounding_noise(schema_, codes_, extents_);
 }
@@ -91,7 +91,7 @@ TrainingSet CodedRows::place(Arrangement arranged, const Targets& targets, const
   parallel_for(run, "reading columns", codes_.width, rows_per_step(codes_.count), learn_numbers);
   Encoding encoding = with_a_feature(std::move(encoders_));
   StoredRows stored = without_points(std::move(arranged), targets, encoding.width());
-  encode_points(codes_, encoding, held_out_, stored, run);
+  encode_points(codes_, encoding, cross_fitted_, stored, run);
   codes_ = {};
 
   // Categories and gap marks are scaled already. Standardizing would blow the rare ones up.
@@ -103,7 +103,7 @@ TrainingSet CodedRows::place(Arrangement arranged, const Targets& targets, const
   Scaler scaler = Scaler::fit_transform(stored.points, is_number, run);
   return {{std::move(schema_), {std::move(encoding), std::move(scaler)}},
           std::move(stored),
-          std::move(held_out_)};
+          std::move(cross_fitted_)};
 }
 
 void StoredRows::keep(std::span<const std::int32_t> rows) {

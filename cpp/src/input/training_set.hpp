@@ -40,7 +40,7 @@ void for_each_field(StoredRows& rows, Visit&& visit) {
 struct TrainingSet {
   InputStage input;
   StoredRows rows;
-  HeldOut held_out;
+  CrossFitted cross_fitted;
 };
 
 Matrix read_codes(const Schema& schema, const Rows& rows, const Run& run);
@@ -63,7 +63,7 @@ class CodedRows {
   Matrix codes_;
   bool scale_;
   std::vector<Encoder> encoders_;
-  HeldOut held_out_;
+  CrossFitted cross_fitted_;
   std::vector<Extent> extents_;
 };
 

@@ -14,7 +14,7 @@ Pool train_sgh(const Rows& rows, const Labels& labels, Pair pair, const Run& run
   require(targets.classes <= kMostClasses, "y has ", targets.classes,
           " classes; the limit for SGH is ", kMostClasses);
   TrainingSet set = read_training_set(rows, labels, false, run);
-  Sample sample;
+  SghRows sample;
   {
     const StoredRows stored = std::move(set.rows);
     sample.reset(stored.size(), stored.points.width, targets.classes);

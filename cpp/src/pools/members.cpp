@@ -85,7 +85,7 @@ ClassIndex answer_leaf(const TreeMember& tree, const TreeNode& leaf,
     const double* shares = &tree.probabilities[leaf.left * tree.classes.size()];
     for (const ClassIndex label : tree.classes) probabilities[label] += *shares++;
   }
-  return static_cast<ClassIndex>(leaf.right);
+  return label_of(leaf);
 }
 
 }  // namespace

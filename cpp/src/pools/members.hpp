@@ -18,8 +18,11 @@ template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
 // Throws unless the member is safe to evaluate; a ChainRunner checks the forms of a ChainMember.
-// Notes each leaf's label in its `right`.
+// Works out each leaf's label.
 void prepare_member(Member& member, std::size_t features, std::size_t classes, int depth = 0);
+
+// Of a prepared tree. A leaf has no children, so its `right` is free to hold this.
+inline ClassIndex label_of(const TreeNode& leaf) { return static_cast<ClassIndex>(leaf.right); }
 
 bool has_probabilities(const Member& member);
 

@@ -19,6 +19,13 @@ constexpr int kPatience = 2;
 constexpr std::size_t kMostDraws = 100'000;
 // One number is fitted, so this many rows are plenty.
 constexpr std::size_t kCalibrationRows = 512;
+constexpr int kMostNewtonSteps = 30;
+// The calibrated slope stays within these, in units of the scores' spread.
+constexpr double kLeastSlope = 1e-3;
+constexpr double kGreatestSlope = 1e3;
+constexpr double kSlopeTolerance = 1e-2;
+// Enough that the threads finish at about the same time.
+constexpr std::size_t kSharesPerThread = 5;
 
 using RowsByClass = std::vector<std::vector<std::int32_t>>;
 
@@ -114,15 +121,15 @@ class Perceptron {
 
     // Newton's method from zero rises to the optimum.
     double slope = 0;
-    for (int step = 0; step < 30; ++step) {
+    for (int step = 0; step < kMostNewtonSteps; ++step) {
       const Eigen::ArrayXXd odds = (slope * scores).exp();
       const Eigen::ArrayXd total = odds.rowwise().sum();
       const Eigen::ArrayXd mean = (odds * scores).rowwise().sum() / total;
       const double curvature =
           ((odds * scores.square()).rowwise().sum() / total - mean.square()).sum();
       const double change = (expected - mean.sum()) / (curvature + 1e-300);
-      slope = std::clamp(slope + change, 1e-3 / spread, 1e3 / spread);
-      if (change < 1e-2 * slope) break;
+      slope = std::clamp(slope + change, kLeastSlope / spread, kGreatestSlope / spread);
+      if (change < kSlopeTolerance * slope) break;
     }
     weights_ *= slope;
     biases_ *= slope;
@@ -218,7 +225,8 @@ Pool train_perceptrons(const Rows& rows, const Labels& labels, const PerceptronO
     return perceptron.member(scaler, classes);
   };
   // Several members share one buffer, since fresh pages can cost more than the training does.
-  const std::size_t together = divide_up(members.size(), 5 * static_cast<std::size_t>(run.threads));
+  const std::size_t together =
+      divide_up(members.size(), kSharesPerThread * static_cast<std::size_t>(run.threads));
   job.execute(together, [&](std::size_t begin, std::size_t end) {
     Matrix drawn;
     for (std::size_t member = begin; member < end; ++member) members[member] = train(member, drawn);

@@ -49,7 +49,7 @@ std::vector<ClassIndex> positions_in(const Classes& all, const Classes& some) {
   return positions;
 }
 
-Pool for_model(const Pool& pool, const Classes& others) {
+Pool over_classes(const Pool& pool, const Classes& others) {
   const bool has_all = pool.classes().names == others.names;
   if (has_all && pool.engine().state().schema.width() == 0) return pool;
   PoolState state = pool.engine().state();

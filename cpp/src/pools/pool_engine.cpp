@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/cells.hpp"
 #include "core/input.hpp"
 #include "core/parallel.hpp"
 #include "core/scratch.hpp"
@@ -129,7 +130,7 @@ void PoolEngine::check_reads(const Schema& schema) const {
   }
   for (std::size_t place = 0; place < schema.width(); ++place) {
     const Column& column = schema.columns()[place];
-    require(column.kind <= ColumnKind::code, "the pool's members read numbers, but the kind of ",
+    require(holds_numbers(column.kind), "the pool's members read numbers, but the kind of ",
             describe_column(column.name, place), " is ", name_of(column.kind));
   }
 }
@@ -216,7 +217,7 @@ void PoolEngine::ask_averages(const Group& group, const double* rows, const Answ
 
 void PoolEngine::ask_own(const Question& question, const Answers& answers) const {
   const Scratch<Memory> memory;
-  const bool is_cold = answers.rows == 1 && memory->warmth.is_cold(serial_);
+  const bool is_cold = answers.rows == 1 && memory->warmth.take_first_query(serial_);
   const double* codes = question.codes;
   if (!state_.steps.empty()) {
     in_the_name_of([&] { steps_.run(codes, answers.rows, memory->stepped); }, "a step of the pool");
@@ -231,7 +232,7 @@ void PoolEngine::ask_own(const Question& question, const Answers& answers) const
       ask_about_gaps(question, rows, answers, *memory);
     } else {
       rows = state_.encodings[input - 1].apply(rows, answers.rows, memory->features);
-      if (question.correct) question.correct(input - 1, memory->features);
+      if (question.cross_fit) question.cross_fit(input - 1, memory->features);
     }
     if (!group.linear.empty()) ask_linear(group, rows, answers, *memory);
     if (group.trees) group.trees->ask(rows, answers);

@@ -42,7 +42,7 @@ struct Question {
   std::size_t first_row = 0;  // Their place in the host's batch.
   const Host* host = nullptr;
   // At fit, it may change what an encoding gave for these rows.
-  std::function<void(std::size_t encoding, Matrix& features)> correct = nullptr;
+  std::function<void(std::size_t encoding, Matrix& features)> cross_fit = nullptr;
 };
 
 // Asks a pool's members about rows of codes.
@@ -120,7 +120,7 @@ void check_pool_size(std::size_t members, std::size_t classes);
 Pool pool_behind(Schema schema, Encoding encoding, std::vector<Member> members, Classes classes);
 
 // The same members over the union of their classes and `others`, with no schema of their own.
-Pool for_model(const Pool& pool, const Classes& others);
+Pool over_classes(const Pool& pool, const Classes& others);
 
 // Where each of `some` stands in `all`.
 std::vector<ClassIndex> positions_in(const Classes& all, const Classes& some);

@@ -6,14 +6,14 @@
 
 namespace lpdcs {
 
-void Sample::reset(std::size_t capacity, std::size_t width, std::size_t classes) {
+void SghRows::reset(std::size_t capacity, std::size_t width, std::size_t classes) {
   size_ = 0;
   by_row_.reset(capacity, round_up(width, kPadding), 0);
   by_feature_.reset(width, round_up(capacity, kPadding), 0);
   of_class_.reset(classes, words_for(capacity), 0);
 }
 
-void Sample::add_unlabelled(const double* point) {
+void SghRows::add_unlabelled(const double* point) {
   double* row = by_row_[size_];
   double* column = by_feature_[0] + size_++;
   const std::size_t stride = by_feature_.width;
@@ -22,7 +22,7 @@ void Sample::add_unlabelled(const double* point) {
   }
 }
 
-void Sgh::prepare(const Sample& sample) {
+void Sgh::prepare(const SghRows& sample) {
   sample_ = &sample;
   kernels_ = &kernels();
   const std::size_t classes = sample.of_class_.count;
@@ -30,7 +30,7 @@ void Sgh::prepare(const Sample& sample) {
   left_.resize(classes);
   remaining_.reshape(classes, sample.of_class_.width);
   centroids_.reshape(classes, sample.by_row_.width);
-  gaps_.reshape(classes, classes);
+  centroid_distances_.reshape(classes, classes);
   plane_.weights.resize(sample.by_feature_.count);
   plane_.side.resize(sample.of_class_.width);
   plane_.hits.resize(sample.of_class_.width);
@@ -52,9 +52,9 @@ void Sgh::start(Pair pair, std::size_t leader) {
 void Sgh::update_centroid(std::size_t label) {
   left_[label] = kernels_->mean_of_rows(sample_->by_row_[0], sample_->by_row_.width,
                                         remaining_[label], words_, centroids_[label]);
-  if (gaps_.count <= 2) return;
-  for (std::size_t other = 0; other < gaps_.count; ++other) {
-    gaps_[label][other] = gaps_[other][label] = -1;
+  if (centroid_distances_.count <= 2) return;
+  for (std::size_t other = 0; other < centroid_distances_.count; ++other) {
+    centroid_distances_[label][other] = centroid_distances_[other][label] = -1;
   }
 }
 
@@ -69,11 +69,11 @@ bool Sgh::choose_pair() {
   for (auto first = present_.begin(); first != present_.end(); ++first) {
     for (auto second = first + 1; second != present_.end(); ++second) {
       if ((left_[*first] != 0 ? 1 : 0) + (left_[*second] != 0 ? 1 : 0) < needed) continue;
-      double& gap = gaps_[*first][*second];
-      if (gap < 0) {
-        gap = squared_distance(centroids_[*first], centroids_[*second], plane_.weights.size());
+      double& distance = centroid_distances_[*first][*second];
+      if (distance < 0) {
+        distance = squared_distance(centroids_[*first], centroids_[*second], plane_.weights.size());
       }
-      const double cost = pair_ == Pair::nearest ? gap : -gap;
+      const double cost = pair_ == Pair::nearest ? distance : -distance;
       if (cost < best) {
         best = cost;
         plane_.negative = *first;

@@ -12,7 +12,7 @@
 namespace lpdcs {
 
 // Rows laid out both ways, so that a centroid and a plane's verdicts are each one SIMD pass.
-class Sample {
+class SghRows {
  public:
   void reset(std::size_t capacity, std::size_t width, std::size_t classes);
 
@@ -46,7 +46,7 @@ class Sgh {
   };
 
   // Sizes the memory for a sample's capacity.
-  void prepare(const Sample& sample);
+  void prepare(const SghRows& sample);
 
   // Starts on the rows that the prepared sample has now. Ties go to the `leader`, a class.
   void start(Pair pair, std::size_t leader);
@@ -64,7 +64,7 @@ class Sgh {
   bool separate_pair();
   void make_constant();
 
-  const Sample* sample_ = nullptr;
+  const SghRows* sample_ = nullptr;
   const Kernels* kernels_ = nullptr;
   Pair pair_ = Pair::nearest;
   std::size_t words_ = 0;
@@ -73,7 +73,7 @@ class Sgh {
   Buffer<std::size_t> left_;
   Table<Word> remaining_;
   Matrix centroids_;
-  Matrix gaps_;  // Between centroids; negative when out of date.
+  Matrix centroid_distances_;  // Squared; negative when out of date.
   Plane plane_;
 };
 

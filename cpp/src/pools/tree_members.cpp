@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "core/scratch.hpp"
+#include "pools/members.hpp"
 
 namespace lpdcs {
 namespace {
+
+// Forest::prefers_block is set for sums of trees. Members need this many times the rows.
+constexpr std::size_t kWantedRowsPerForestRow = 3;
 
 // Its leaves keep the order of their nodes, and hold nothing.
 form::Tree as_form(const TreeMember& member) {
@@ -63,8 +67,7 @@ TreeMembers::TreeMembers(std::span<const Member> members, std::vector<std::size_
     std::vector<Leaf> own;
     for (const TreeNode& node : member.nodes) {
       if (node.feature >= 0) continue;
-      own.push_back({&member.probabilities[node.left * member.classes.size()],
-                     static_cast<ClassIndex>(node.right)});
+      own.push_back({&member.probabilities[node.left * member.classes.size()], label_of(node)});
     }
     for (const std::int32_t leaf : forest_.leaves_of(tree)) leaves_[tree].push_back(own[leaf]);
   }
@@ -93,7 +96,7 @@ void TreeMembers::ask(const double* rows, const Answers& answers) const {
     // A block costs the same however few of its entries are wanted.
     const std::size_t wanted =
         std::count(some.labels, some.labels + (some.rows * some.members), kWanted);
-    if (forest_.prefers_block(wanted / some.members / 3)) {
+    if (forest_.prefers_block(wanted / some.members / kWantedRowsPerForestRow)) {
       ask_block(rows + (first * width_), some, *memory);
     } else {
       ask_by_walks(rows + (first * width_), some, *memory);

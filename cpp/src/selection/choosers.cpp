@@ -33,7 +33,7 @@ bool all_failed(const QueryContext& query, const double* competences, double bes
 std::size_t draw(const QueryContext& query, std::size_t limit) {
   Random random(query.options.seed);
   for (std::size_t f = 0; f < query.set.points.width; ++f) {
-    random.mix(bits_of(query.point[f] + 0.0));  // The sum turns -0 into 0.
+    random.mix(bits_of(without_negative_zero(query.point[f])));
   }
   return random.below(limit);
 }

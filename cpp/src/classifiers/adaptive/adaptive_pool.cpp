@@ -113,8 +113,9 @@ class AdaptivePool::Pass {
   void answer_quickly() {
     if (model_.quick_needs_trend_) place_and_score_trend();
     // Explanations and intervals read the neighbors, and a thread's first query sizes its memory.
-    const bool searches_all = tile_.explanations != nullptr || coverage_ != 0 ||
-                              (tile_.size() == 1 && memory_.warmth.is_cold(model_.serial_));
+    const bool searches_all =
+        tile_.explanations != nullptr || coverage_ != 0 ||
+        (tile_.size() == 1 && memory_.warmth.take_first_query(model_.serial_));
     memory_.chosen.clear();
     for (std::size_t row = 0; row < tile_.size(); ++row) {
       const std::span<double> answer = blend(row, Effort::quick);

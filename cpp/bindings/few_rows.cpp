@@ -1,4 +1,4 @@
-#include "rows_alone.hpp"
+#include "few_rows.hpp"
 
 #include "objects.hpp"
 #include "tables.hpp"

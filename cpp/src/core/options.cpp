@@ -1,6 +1,16 @@
+// Options as named parameters, and the defaults of each selection method.
 #include "core/fields.hpp"
 
 namespace lpdcs {
+namespace {
+
+bool weighs_all_rows_by_distance(Method method) {
+  using enum Method;
+  return method == rrc || method == des_kl || method == exponential || method == logarithmic ||
+         method == minimum_difference;
+}
+
+}  // namespace
 
 template <class Options>
 Options options_from(const Parameters& given) {
@@ -37,8 +47,7 @@ SelectionOptions::SelectionOptions(Method chosen) : method(chosen) {
   if (method == Method::a_priori || method == Method::a_posteriori || method == Method::mcb) {
     selection_method = Pick::diff;
   }
-  // These weigh the whole selection set by distance.
-  if (method >= Method::rrc && method <= Method::minimum_difference) k.reset();
+  if (weighs_all_rows_by_distance(method)) k.reset();
   if (method == Method::des_mi) pct_accuracy = 0.4;
   if (method == Method::des_clustering) pct_diversity = 0.33;
   if (method == Method::meta_des) meta_classifier = NaiveBayes::gaussian;

@@ -7,12 +7,12 @@
 namespace lpdcs::python {
 
 // Runs engine code without the GIL, and lets it call back for Ctrl-C, progress and hosted parts.
-class Call {
+class EngineCall {
  public:
   // `settings` is None or a lpdcs._runtime.Run. `owner` keeps the model's tables alive.
-  explicit Call(py::handle settings, py::handle owner = py::handle());
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
+  explicit EngineCall(py::handle settings, py::handle owner = py::handle());
+  EngineCall(const EngineCall&) = delete;
+  EngineCall& operator=(const EngineCall&) = delete;
 
   template <class Work>
   auto operator()(const Work& work) const {

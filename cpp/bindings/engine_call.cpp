@@ -1,4 +1,4 @@
-#include "call.hpp"
+#include "engine_call.hpp"
 
 namespace lpdcs::python {
 namespace {
@@ -46,7 +46,8 @@ py::object lend_examples(const Examples& examples) {
 
 }  // namespace
 
-Call::Call(py::handle settings, py::handle owner) : next_poll_(Clock::now() + kPollInterval) {
+EngineCall::EngineCall(py::handle settings, py::handle owner)
+    : next_poll_(Clock::now() + kPollInterval) {
   py::handle bar;
   if (!settings.is_none()) {
     // Items are borrowed from the tuple, which outlives the call.
@@ -62,11 +63,11 @@ Call::Call(py::handle settings, py::handle owner) : next_poll_(Clock::now() + kP
     next_poll_ = now + kPollInterval;
     const HeldGil held;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (bar) call(bar, stage, done, total);
+    if (bar) call_python(bar, stage, done, total);
   };
 }
 
-void Call::connect(const py::dict& callbacks, py::handle owner) {
+void EngineCall::connect(const py::dict& callbacks, py::handle owner) {
   run_.host = &host_;
   const auto wire = [&]<class Result, class... Arguments>(
                         const char* name, std::function<Result(Arguments...)>& slot, auto forward) {
@@ -78,7 +79,7 @@ void Call::connect(const py::dict& callbacks, py::handle owner) {
   };
   wire("answer", host_.answer, [](py::handle callback, std::size_t first, const Answers& answers) {
     const py::tuple lent = lend_answers(answers);
-    call(callback, first, lent[0], lent[1]);
+    call_python(callback, first, lent[0], lent[1]);
     receive(lent[0], shape(answers.rows, answers.members), "labels", answers.labels);
     if (answers.probabilities == nullptr) return;
     receive(lent[1], shape(answers.rows, answers.members, answers.classes), "probabilities",
@@ -88,40 +89,40 @@ void Call::connect(const py::dict& callbacks, py::handle owner) {
        [owner](py::handle callback, const Answers& queries, std::size_t k,
                const std::int32_t* neighbors, const double* distances, const Record& record,
                double* competences) {
-         receive(
-             call(callback, lend(neighbors, {queries.rows, k}), lend(distances, {queries.rows, k}),
-                  lend_answers(queries), lend(record.row_numbers, {record.rows}, owner),
-                  lend(record.truth, {record.rows}, owner), lend_answers(record, owner)),
-             shape(queries.rows, queries.members), "the competences", competences);
+         receive(call_python(callback, lend(neighbors, {queries.rows, k}),
+                             lend(distances, {queries.rows, k}), lend_answers(queries),
+                             lend(record.row_numbers, {record.rows}, owner),
+                             lend(record.truth, {record.rows}, owner), lend_answers(record, owner)),
+                 shape(queries.rows, queries.members), "the competences", competences);
        });
   wire("train_meta", host_.train_meta,
        [](py::handle callback, const Examples& examples, const std::uint8_t* correct) {
-         call(callback, lend_examples(examples), lend(correct, {examples.count}));
+         call_python(callback, lend_examples(examples), lend(correct, {examples.count}));
        });
   wire("score_meta", host_.score_meta,
        [](py::handle callback, const Examples& examples, double* competences) {
-         receive(call(callback, lend_examples(examples)), shape(examples.count), "the competences",
-                 competences);
+         receive(call_python(callback, lend_examples(examples)), shape(examples.count),
+                 "the competences", competences);
        });
   wire("find_centers", host_.find_centers, [](py::handle callback, const Examples& points) {
-    return to_vector(Array<double>(call(callback, lend_examples(points))));
+    return to_vector(Array<double>(call_python(callback, lend_examples(points))));
   });
   wire("score_cluster", host_.score_cluster,
        [](py::handle callback, const Record& record, double* competences) {
-         receive(call(callback, lend(record.truth, {record.rows}), lend_answers(record)),
+         receive(call_python(callback, lend(record.truth, {record.rows}), lend_answers(record)),
                  shape(record.members), "the scores", competences);
        });
   wire("boost", host_.boost, [](py::handle callback, const Lesson& lesson) {
     const std::vector<std::size_t> rows{lesson.points.count};
     return Boosted::from_record(
-        to_value(call(callback, lend_examples(lesson.points), lesson.outputs,
-                      lend(lesson.targets, rows), lend(lesson.weights, rows),
-                      lend(lesson.folds.of_row, rows), lesson.folds.count, lesson.loss)));
+        to_value(call_python(callback, lend_examples(lesson.points), lesson.outputs,
+                             lend(lesson.targets, rows), lend(lesson.weights, rows),
+                             lend(lesson.folds.of_row, rows), lesson.folds.count, lesson.loss)));
   });
   wire("hold_out", host_.hold_out,
        [](py::handle callback, const Folds& folds, const std::vector<std::int32_t>& wanted,
           std::size_t width, double* answers) {
-         receive(call(callback, lend(folds.of_row, {folds.rows}), to_array(wanted)),
+         receive(call_python(callback, lend(folds.of_row, {folds.rows}), to_array(wanted)),
                  shape(wanted.size(), width), "the held-out answers", answers);
        });
 }
