@@ -10,6 +10,7 @@ namespace {
 // The model reads text as a number or a date where its column held those.
 std::vector<lpdcs::Cell> cells_of(std::string_view line, std::size_t columns) {
   if (!line.empty() && line.back() == '\r') line.remove_suffix(1);
+  if (columns == 1 && line.empty()) return {lpdcs::Cell()};
   const bool has_tabs = line.find('\t') != std::string_view::npos || columns == 1;
   std::vector<lpdcs::Cell> row;
   for (std::size_t start = 0, end = 0; end < line.size(); start = end + 1) {

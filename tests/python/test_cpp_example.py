@@ -92,6 +92,14 @@ def test_the_demo_is_served_from_cpp(tmp_path):
     assert said.stdout.split() == lpdcs.load(tmp_path / "model").predict(table).tolist()
 
 
+def test_a_blank_line_is_a_gap_in_a_model_of_one_column(tmp_path):
+    X, y, _ = overlapping(features=2)
+    model = lpdcs.AdaptiveLocalPoolClassifier().fit(X[:, :1], y)
+    model.save(tmp_path / "model")
+    lines = run("predict", tmp_path / "model", text="1\n\n\r\n2\n").stdout.splitlines()
+    assert lines == [str(label) for label in model.predict([[1], [np.nan], [np.nan], [2]])]
+
+
 def test_cpp_to_python(tmp_path):
     assert run("train", tmp_path / "model").stdout == "(0.1, 0.2) is inside\n"
     model = lpdcs.load(tmp_path / "model")
