@@ -85,6 +85,7 @@ class Predictor(Estimator):
         ours = next(cls for cls in type(self).__mro__ if cls.__module__.startswith("lpdcs."))
         dtype = fitted._classes.dtype
         notes = {
+            # It must come first: `load` knows our notes by it.
             "estimator": ours.__name__,
             "parameters": fitted._fitted_with | {"n_jobs": self.n_jobs, "verbose": self.verbose},
             "label_dtype": dtype.kind if dtype.kind in "OSU" else dtype.str,

@@ -12,7 +12,7 @@ from ._local_pool import LocalPoolClassifier
 from ._pools.native import SGHPool
 from ._pools.panel import CHUNK, Panel
 from ._pools.training import is_fitted, thawed
-from ._tables import read_table, take_rows
+from ._tables import as_numpy, read_table, take_rows
 
 
 def oracle_score(pool: Any, X: Any, y: Any) -> float:
@@ -24,8 +24,7 @@ def oracle_score(pool: Any, X: Any, y: Any) -> float:
     if not is_fitted(pool):
         raise ValueError("oracle_score needs a fitted pool")
     if not hasattr(X, "shape"):
-        values = read_table(X).values
-        X = values if isinstance(values, np.ndarray) else np.array(X, object)
+        X = as_numpy(X, read_table(X))
     panel = Panel(pool, X, target := as_target(y))
     truth = panel.classes.searchsorted(target.classes)[target.indices]
     covered = sum(

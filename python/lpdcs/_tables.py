@@ -37,12 +37,14 @@ class Table(NamedTuple):
         """The values, with NaN for all that are not numbers or times."""
         return self.values if isinstance(self.values, np.ndarray) else self.values.quantities()
 
-    def has_only_numbers(self) -> bool:
-        return isinstance(self.values, np.ndarray) or {*_core.kinds_of(self)} <= {"number", "code"}
-
 
 def is_frame(X: Any) -> bool:
     return hasattr(type(X), "columns")
+
+
+def as_numpy(X: Any, table: Table) -> Array:
+    """Rows that were read as `table`, in an array of numbers if they are all numbers."""
+    return table.values if isinstance(table.values, np.ndarray) else np.array(X, object)
 
 
 def column_names(X: Any) -> list[Any] | None:

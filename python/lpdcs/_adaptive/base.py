@@ -7,9 +7,10 @@ import numpy as np
 from sklearn.utils import check_array, column_or_1d
 
 from .. import _core
+from .._hosting import Hosting
 from .._labels import Target
 from .._parameters import engine_options
-from .._pools.hosting import FrameLayout, Hosting, member_names
+from .._pools.hosting import FrameLayout, member_names
 from .._pools.panel import Panel
 from .._runtime import Host, Run, draw_seed
 from .._tables import Table, is_frame
@@ -97,10 +98,10 @@ class AdaptivePool(Hosting):
     def _train_members(self, members: Members, table: Table) -> dict[str, Any]:
         """Train the members on all rows, and return the engine's extras for them."""
         panel = Panel(members.trained(), members.X, members.target, table)
-        panel.sample_votes()  # Drops them: only a selector reads them.
+        panel.take_sample_votes()  # Drops them: only a selector reads them.
         self._panel = None if panel.stands_alone else panel
         names = member_names([member.estimator for member in panel.members])
-        return {"pool": panel.for_model(table.values.shape[1]), "member_names": names}
+        return {"pool": panel.hand_over_pool(table.values.shape[1]), "member_names": names}
 
     def _adopt(self, model: _core.Model, classes: Array) -> None:
         super()._adopt(model, classes)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._types import Array, Floats
-from .._types import is_gap as is_gap
+from .._types import Array, Floats, is_gap
 
 if TYPE_CHECKING:
     from .records import Explanation

@@ -13,11 +13,17 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from .._estimator import require_instance
 from .._labels import Target
 from .._runtime import Run, running
 from .._tables import Table, row_count, take_rows
 from .._types import Array
 from .native import NativePool, PerceptronPool
+
+# The engine's limit. A pool that asks for more is left to say so in its own words.
+_MOST_MEMBERS = 100_000
+# Among so few different rows, a column's variety says nothing.
+_FEW_RECORDS = 20
 
 
 @dataclass(eq=False, repr=False)
@@ -77,8 +83,7 @@ def is_fitted(estimator: Any, X: Any = None) -> bool:
     """An object that follows no scikit-learn convention is fitted unless it cannot predict X."""
     if is_listed(estimator):
         return all(is_fitted(member, X) for member in estimator)
-    if isinstance(estimator, type):
-        raise TypeError(f"{estimator.__name__} is a class; pass an instance of it")
+    require_instance(estimator)
     if not hasattr(estimator, "fit"):
         return True
     if not hasattr(estimator, "__sklearn_tags__"):
@@ -125,9 +130,8 @@ def seeded(estimator: Any, seed: int) -> Any:
         return copy.deepcopy(estimator)
     try:
         fresh = clone(estimator)
-    except (
-        RuntimeError
-    ):  # CatBoost copies a list that it is given, which `clone` takes for a change.
+    except RuntimeError:
+        # CatBoost copies a list that it is given, which `clone` takes for a change.
         fresh = type(estimator)(**copy.deepcopy(estimator.get_params(deep=False)))
     unset = [
         name
@@ -147,7 +151,7 @@ def least_members(pool: Any) -> int:
     # Boosting may stop early.
     is_bagged = isinstance(pool, PerceptronPool) or hasattr(pool, "bootstrap")
     size: Any = len(pool) if is_listed(pool) else pool.n_estimators if is_bagged else 1
-    return int(size) if isinstance(size, Integral) and 0 < int(size) <= 10**5 else 1
+    return int(size) if isinstance(size, Integral) and 0 < int(size) <= _MOST_MEMBERS else 1
 
 
 def trained(pool: Any, X: Any, y: Array, seed: int, run: Run) -> Any:
@@ -206,6 +210,6 @@ def _records(table: Table, target: Target) -> Array:
     keys = np.ascontiguousarray(numbers).view(f"V{numbers.itemsize * numbers.shape[1]}").ravel()
     _, firsts, record = np.unique(keys, return_index=True, return_inverse=True)
     are_copies = len(firsts) < len(keys) and any(
-        2 * len(np.unique(column)) > len(firsts) > 20 for column in numbers[firsts].T[:-1]
+        2 * len(np.unique(column)) > len(firsts) > _FEW_RECORDS for column in numbers[firsts].T[:-1]
     )
     return np.asarray(firsts[record] if are_copies else np.arange(len(keys)))

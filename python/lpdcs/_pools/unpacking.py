@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, is_regressor
 
-from .._tables import as_rows, is_frame
-from .._types import Array
+from .._tables import as_rows, is_frame, row_count
+from .._types import Array, Floats
 from .native import NativePool
 from .training import Recoded, class_name, is_listed, thawed
 
@@ -133,3 +133,32 @@ def unpack(pool: Any) -> tuple[list[Any], Any, list[Member]]:
 
 def describe(position: int, member: Member) -> str:
     return f"member {position} ({class_name(member.estimator)})"
+
+
+def ask_labels(at: int, member: Member, rows: Any, classes: Array) -> Array:
+    """The labels of the member at this position, as indices into `classes`."""
+    said, count = member.predict(rows), row_count(rows)
+    if len(said) != count:
+        raise ValueError(f"{describe(at, member)} gave {len(said)} labels for {count} rows")
+    indices = np.minimum(classes.searchsorted(said), len(classes) - 1)
+    unknown = said[classes[indices] != said]
+    if len(unknown):
+        raise ValueError(f"{describe(at, member)} predicted {unknown[0]!r}, which is no class")
+    return np.asarray(indices)
+
+
+def ask_probabilities(
+    at: int, member: Member, rows: Any, classes: Array, **options: bool
+) -> Floats:
+    """Its probabilities, with a column for each of `classes`."""
+    own, count = member.classes(), row_count(rows)
+    columns = np.arange(len(classes)) if own is None else classes.searchsorted(own)
+    said = np.asarray(member.estimator.predict_proba(member.view(rows), **options))
+    if said.shape != (count, len(columns)):
+        raise ValueError(
+            f"{describe(at, member)} gave probabilities of shape {said.shape}, "
+            f"not {(count, len(columns))}"
+        )
+    aligned = np.zeros((count, len(classes)))
+    aligned[:, columns] = said
+    return aligned

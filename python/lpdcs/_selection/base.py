@@ -10,6 +10,7 @@ import numpy as np
 from .. import _core
 from .._classifier import Classifier
 from .._editing import Filter
+from .._hosting import Hosting
 from .._labels import Target
 from .._parameters import (
     ENGINE,
@@ -21,7 +22,7 @@ from .._parameters import (
     param,
     with_parameters,
 )
-from .._pools.hosting import FrameLayout, Hosting, member_names
+from .._pools.hosting import FrameLayout, member_names
 from .._pools.memorizing import warn_if_memorized
 from .._pools.native import LinearMember, NativePool, PerceptronPool
 from .._pools.panel import CHUNK, Panel
@@ -166,7 +167,7 @@ class Selector(KeepsFittedParameters, Hosting, Classifier):
         # The pool may know classes that y lacks.
         target = Target(panel.classes, panel.classes.searchsorted(target.classes)[target.indices])
         model = _core.fit_selection(
-            panel.for_model(table.values.shape[1]),
+            panel.hand_over_pool(table.values.shape[1]),
             table,
             target.for_engine(),
             options,
@@ -174,7 +175,7 @@ class Selector(KeepsFittedParameters, Hosting, Classifier):
             run.with_host(host | self._asking(member_rows)),
         )
         if came_fitted:
-            warn_if_memorized(panel.sample_votes(), target.indices, table)
+            warn_if_memorized(panel.take_sample_votes(), target.indices, table)
         self._keep_typical_rows(X, model)
         self._adopt(_with_member_names(model, panel), panel.classes)
 

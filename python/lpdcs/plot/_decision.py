@@ -10,12 +10,12 @@ from .._explanation import Explanation
 from .._explanation.card import LOWERS, RAISES
 from .._explanation.cells import cells_by_row, training_cells
 from .._explanation.mixing import TypicalRows
-from .._explanation.wording import Effect, Outline, cell_text, column_text, is_gap
+from .._explanation.wording import Effect, Outline, cell_text, column_text
 from .._labels import as_labels, as_quantities
 from .._predictor import Predictor
 from .._runtime import Run
 from .._tables import row_count
-from .._types import Floats
+from .._types import Floats, is_gap
 from ._canvas import LITERAL, QUERY, add_legend, class_style, pyplot
 from ._inputs import OTHER_DATA, last_step, one_row_like
 

@@ -12,8 +12,8 @@ import numpy as np
 from ..._types import Array
 from .forms import (
     Chain,
+    ChainModel,
     Columns,
-    Copy,
     Form,
     NotCopyableError,
     category_numbers,
@@ -92,13 +92,13 @@ def _lightgbm_margins(model: Any, columns: Columns) -> tuple[Chain, list[str]]:
 
 
 @reads("model", "lightgbm", "LGBMRegressor")
-def lightgbm_regressor(model: Any, columns: Columns) -> Copy:
+def lightgbm_regressor(model: Any, columns: Columns) -> ChainModel:
     scores, (objective, *_) = _lightgbm_margins(model, columns)
     return of_number(scores, is_log=objective in ("poisson", "gamma", "tweedie"))
 
 
 @reads("model", "lightgbm", "LGBMClassifier")
-def lightgbm(model: Any, columns: Columns) -> Copy:
+def lightgbm(model: Any, columns: Columns) -> ChainModel:
     scores, (objective, *settings) = _lightgbm_margins(model, columns)
     count = model.booster_.num_model_per_iteration()
     slope = float(dict(setting.split(":") for setting in settings).get("sigmoid", 1))
@@ -147,7 +147,7 @@ _XGBOOST_NUMBERS = ("reg:squarederror", "reg:absoluteerror", "reg:pseudohubererr
 
 
 @reads("model", "xgboost", "XGBClassifier", "XGBRegressor")
-def xgboost(model: Any, columns: Columns) -> Copy:
+def xgboost(model: Any, columns: Columns) -> ChainModel:
     learner = json.loads(model.get_booster().save_raw("json"))["learner"]
     kind, objective = learner["gradient_booster"]["name"], learner["objective"]["name"]
     if kind != "gbtree" or objective not in _XGBOOST_CLASSES + _XGBOOST_NUMBERS:
@@ -204,7 +204,7 @@ def _catboost_tree(grown: dict[str, Any], gaps_right: Array, scale: float) -> Fo
 
 
 @reads("model", "catboost", "CatBoostClassifier", "CatBoostRegressor")
-def catboost(model: Any, columns: Columns) -> Copy:
+def catboost(model: Any, columns: Columns) -> ChainModel:
     if model.get_cat_feature_indices() or model.get_text_feature_indices():
         raise NotCopyableError("it has categorical or text features")
     require_numbers(columns)

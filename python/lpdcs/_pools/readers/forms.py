@@ -60,7 +60,7 @@ Columns = Sequence[Column]
 
 
 @dataclass(frozen=True)
-class Copy:
+class ChainModel:
     """A classifier. The other three chains each go on from `scores`."""
 
     scores: Chain
@@ -70,7 +70,7 @@ class Copy:
     # To its `decision_function`.
     decision: Chain | None = None
 
-    def behind(self, chain: Chain) -> "Copy":
+    def behind(self, chain: Chain) -> "ChainModel":
         return replace(self, scores=chain + self.scores)
 
 
@@ -164,13 +164,13 @@ def second_above(threshold: float = 0, or_equal: bool = False) -> Form:
     return affine([[0, 1]], [np.nextafter(threshold, -np.inf) if or_equal else threshold, 0])
 
 
-def from_logits(scores: Chain, count: int) -> Copy:
+def from_logits(scores: Chain, count: int) -> ChainModel:
     """The classifier whose `count` scores are log odds: one for two classes, or one for each."""
     if count == 1:
-        return Copy(scores, [second_above()], [link("logistic"), both_shares()], [])
-    return Copy(scores, [], [link("softmax")], [])
+        return ChainModel(scores, [second_above()], [link("logistic"), both_shares()], [])
+    return ChainModel(scores, [], [link("softmax")], [])
 
 
-def of_number(scores: Chain, is_log: bool = False) -> Copy:
+def of_number(scores: Chain, is_log: bool = False) -> ChainModel:
     """The regressor with this one score, which stands as the probability of its one class."""
-    return Copy([*scores, link("exp")] if is_log else scores, [], [])
+    return ChainModel([*scores, link("exp")] if is_log else scores, [], [])

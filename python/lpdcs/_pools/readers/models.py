@@ -8,8 +8,8 @@ import numpy as np
 from ..._types import Floats
 from .forms import (
     Chain,
+    ChainModel,
     Columns,
-    Copy,
     Form,
     NotCopyableError,
     affine,
@@ -50,7 +50,7 @@ def linear_weights(model: Any) -> Floats:
 @reads("model", "sklearn", "LogisticRegression", "LinearDiscriminantAnalysis", "LinearSVC")
 @reads("model", "sklearn", "Perceptron", "SGDClassifier", "PassiveAggressiveClassifier")
 @reads("model", "sklearn", "RidgeClassifier", "RidgeClassifierCV")
-def linear(model: Any, columns: Columns) -> Copy:
+def linear(model: Any, columns: Columns) -> ChainModel:
     weights, (scheme, factor) = linear_weights(model), linear_link(model)
     count = len(weights)
     copy = from_logits([*complete(columns), affine(weights.T, model.intercept_)], count)
@@ -66,7 +66,7 @@ def linear(model: Any, columns: Columns) -> Copy:
 
 @reads("model", "sklearn", "LinearRegression", "Ridge", "RidgeCV", "ElasticNet", "LinearModelCV")
 @reads("model", "sklearn", "BayesianRidge", "HuberRegressor", "SGDRegressor", "LinearSVR")
-def linear_regressor(model: Any, columns: Columns) -> Copy:
+def linear_regressor(model: Any, columns: Columns) -> ChainModel:
     return of_number([*complete(columns), affine(linear_weights(model).T, model.intercept_)])
 
 
@@ -88,7 +88,7 @@ def _kernel_sum(model: Any, centers: Floats, weights: Floats) -> Form:
 
 
 @reads("model", "sklearn", "SVR", "NuSVR")
-def support_vector_regressor(model: Any, columns: Columns) -> Copy:
+def support_vector_regressor(model: Any, columns: Columns) -> ChainModel:
     centers = reals(model.support_vectors_).reshape(-1, len(columns))
     total = _kernel_sum(model, centers, reals(model._dual_coef_)[None])
     return of_number([*complete(columns), total, columnwise("subtract", -model._intercept_)])
@@ -106,7 +106,7 @@ def _margins_of_classes(count: int) -> Chain:
 
 
 @reads("model", "sklearn", "SVC", "NuSVC")
-def support_vectors(model: Any, columns: Columns) -> Copy:
+def support_vectors(model: Any, columns: Columns) -> ChainModel:
     """LIBSVM scores each pair of classes, and a positive score is a vote for the first."""
     count, ends = len(model.classes_), np.cumsum(model.n_support_)[:-1]
     centers = np.split(reals(model.support_vectors_).reshape(-1, len(columns)), ends)
@@ -129,14 +129,14 @@ def support_vectors(model: Any, columns: Columns) -> Copy:
         decision = [join([vote, confidence], adds=True)]
         vote = decision if model.break_ties else vote
     if not hasattr(model, "predict_proba"):
-        return Copy(scores, vote, None, decision)
+        return ChainModel(scores, vote, None, decision)
     platt = [columnwise("multiply", -model._probA), columnwise("subtract", model._probB)]
     pairs = [*platt, link("logistic"), *clipped(len(first), 1e-7, 1 - 1e-7)]
-    return Copy(scores, vote, [*pairs, link("couple")], decision)
+    return ChainModel(scores, vote, [*pairs, link("couple")], decision)
 
 
 @reads("model", "sklearn", "MLPClassifier", "MLPRegressor")
-def dense_layers(model: Any, columns: Columns) -> Copy:
+def dense_layers(model: Any, columns: Columns) -> ChainModel:
     scores = complete(columns)
     *hidden, last = zip(model.coefs_, model.intercepts_, strict=True)
     for weights, biases in hidden:
@@ -151,8 +151,8 @@ def dense_layers(model: Any, columns: Columns) -> Copy:
     return replace(from_logits(scores, model.n_outputs_), decision=None)
 
 
-def _from_log_likelihoods(scores: Chain) -> Copy:
-    return Copy(scores, [], [link("softmax")])
+def _from_log_likelihoods(scores: Chain) -> ChainModel:
+    return ChainModel(scores, [], [link("softmax")])
 
 
 def _gaussian(mean: Floats, rotation: Chain, variances: Floats, prior: float) -> Chain:
@@ -164,14 +164,14 @@ def _gaussian(mean: Floats, rotation: Chain, variances: Floats, prior: float) ->
 
 
 @reads("model", "sklearn", "GaussianNB")
-def gaussian_bayes(model: Any, columns: Columns) -> Copy:
+def gaussian_bayes(model: Any, columns: Columns) -> ChainModel:
     classes = zip(model.theta_, model.var_, model.class_prior_, strict=True)
     each = join(_gaussian(mean, [], variances, prior) for mean, variances, prior in classes)
     return _from_log_likelihoods([*complete(columns), each])
 
 
 @reads("model", "sklearn", "QuadraticDiscriminantAnalysis")
-def quadratic_discriminant(model: Any, columns: Columns) -> Copy:
+def quadratic_discriminant(model: Any, columns: Columns) -> ChainModel:
     classes = zip(model.means_, model.rotations_, model.scalings_, model.priors_, strict=True)
     each = join(_gaussian(mean, [affine(axes)], *rest) for mean, axes, *rest in classes)
     decision = [affine([[-1], [1]])] if len(model.classes_) == 2 else []
@@ -179,18 +179,18 @@ def quadratic_discriminant(model: Any, columns: Columns) -> Copy:
 
 
 @reads("model", "sklearn", "MultinomialNB")
-def multinomial_bayes(model: Any, columns: Columns) -> Copy:
+def multinomial_bayes(model: Any, columns: Columns) -> ChainModel:
     counts = affine(model.feature_log_prob_.T, model.class_log_prior_)
     return _from_log_likelihoods([*complete(columns), counts])
 
 
 @reads("model", "sklearn", "ComplementNB")
-def complement_bayes(model: Any, columns: Columns) -> Copy:
+def complement_bayes(model: Any, columns: Columns) -> ChainModel:
     return _from_log_likelihoods([*complete(columns), affine(model.feature_log_prob_.T)])
 
 
 @reads("model", "sklearn", "BernoulliNB")
-def bernoulli_bayes(model: Any, columns: Columns) -> Copy:
+def bernoulli_bayes(model: Any, columns: Columns) -> ChainModel:
     scores = complete(columns)
     if model.binarize is not None:
         scores += [columnwise("subtract", [model.binarize] * len(columns)), link("is-positive")]
@@ -201,14 +201,14 @@ def bernoulli_bayes(model: Any, columns: Columns) -> Copy:
 
 
 @reads("model", "sklearn", "CategoricalNB")
-def categorical_bayes(model: Any, columns: Columns) -> Copy:
+def categorical_bayes(model: Any, columns: Columns) -> ChainModel:
     one_hot = {"kind": "one-hot", "sizes": integers(model.n_categories_)}
     counts = affine(np.hstack(model.feature_log_prob_).T, model.class_log_prior_)
     return _from_log_likelihoods([*complete(columns), one_hot, counts])
 
 
 @reads("model", "sklearn", "KNeighborsClassifier")
-def nearest_neighbors(model: Any, columns: Columns) -> Copy:
+def nearest_neighbors(model: Any, columns: Columns) -> ChainModel:
     if model.effective_metric_ != "euclidean" or callable(model.weights):
         raise NotCopyableError("its distances are not Euclidean, or it weighs them by a function")
     vote = {
@@ -218,4 +218,4 @@ def nearest_neighbors(model: Any, columns: Columns) -> Copy:
         "k": int(model.n_neighbors),
         "by_distance": model.weights == "distance",
     }
-    return Copy([*complete(columns), vote], [], [link("shares")])
+    return ChainModel([*complete(columns), vote], [], [link("shares")])

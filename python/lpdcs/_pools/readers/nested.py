@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ... import _core
-from .forms import Columns, Copy, NotCopyableError, category_numbers
+from .forms import ChainModel, Columns, NotCopyableError, category_numbers
 from .registry import reads
 
 
 @reads("model", "lpdcs", "Classifier")
-def own_classifier(model: Any, columns: Columns) -> Copy:
+def own_classifier(model: Any, columns: Columns) -> ChainModel:
     if model._needs_python():
         raise NotCopyableError("part of it runs in Python")
     member = _core.as_member(model._model)
@@ -25,4 +25,4 @@ def own_classifier(model: Any, columns: Columns) -> Copy:
     # It reads times as they are.
     plain = [own if own.kind == "text" else replace(own, kind="number") for own in columns]
     nested = {"kind": "nested", "file": np.frombuffer(member["file"], np.uint8)}
-    return Copy([*category_numbers(plain, known, -1), nested], [], [])
+    return ChainModel([*category_numbers(plain, known, -1), nested], [], [])

@@ -5,7 +5,7 @@ from functools import cache
 from inspect import getattr_static
 from typing import Any, TypeVar
 
-from .forms import Chain, Columns, Copy, NotCopyableError
+from .forms import Chain, ChainModel, Columns, NotCopyableError
 
 Reader = TypeVar("Reader", bound=Callable[..., Any])
 
@@ -48,9 +48,9 @@ def _read(role: str, fitted: Any, columns: Columns) -> Any:
     return reader(fitted, columns)
 
 
-def read_model(model: Any, columns: Columns) -> Copy:
+def read_model(model: Any, columns: Columns) -> ChainModel:
     """A copy that answers in the order of the model's `classes_`."""
-    copy: Copy = _read("model", model, columns)
+    copy: ChainModel = _read("model", model, columns)
     return copy
 
 

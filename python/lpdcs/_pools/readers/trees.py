@@ -9,8 +9,8 @@ import numpy as np
 from ..._types import Array
 from .forms import (
     Chain,
+    ChainModel,
     Columns,
-    Copy,
     Form,
     NotCopyableError,
     category_numbers,
@@ -152,11 +152,13 @@ def fitted_tree(model: Any, values: Array, columns: Array | None = None) -> Form
 
 
 @reads("model", "sklearn", "DecisionTreeClassifier")
-def decision_tree(model: Any, columns: Columns) -> Copy:
+def decision_tree(model: Any, columns: Columns) -> ChainModel:
     check_fitted_trees([model])
     count = len(model.classes_)
     only = fitted_tree(model, model.tree_.value[:, 0])
-    return Copy([*tree_encoding(model, columns), tree_sum([only], np.zeros(count), count)], [], [])
+    return ChainModel(
+        [*tree_encoding(model, columns), tree_sum([only], np.zeros(count), count)], [], []
+    )
 
 
 def is_bare_tree(model: Any) -> bool:
@@ -166,7 +168,7 @@ def is_bare_tree(model: Any) -> bool:
 
 
 @reads("model", "sklearn", "DecisionTreeRegressor", "RandomForestRegressor", "ExtraTreesRegressor")
-def mean_of_trees(model: Any, columns: Columns) -> Copy:
+def mean_of_trees(model: Any, columns: Columns) -> ChainModel:
     members = getattr(model, "estimators_", [model])
     check_fitted_trees(members)
     trees = [fitted_tree(own, own.tree_.value / len(members)) for own in members]
@@ -174,7 +176,7 @@ def mean_of_trees(model: Any, columns: Columns) -> Copy:
 
 
 @reads("model", "sklearn", "GradientBoostingClassifier", "GradientBoostingRegressor")
-def gradient_boosting(model: Any, columns: Columns) -> Copy:
+def gradient_boosting(model: Any, columns: Columns) -> ChainModel:
     if model.init not in (None, "zero"):
         raise NotCopyableError("its trees start from another model")
     check_fitted_trees(model.estimators_.flat)
@@ -208,7 +210,7 @@ def _histogram_tree(predictor: Any, order: Array) -> Form:
 
 
 @reads("model", "sklearn", "HistGradientBoostingClassifier", "HistGradientBoostingRegressor")
-def histogram_boosting(model: Any, columns: Columns) -> Copy:
+def histogram_boosting(model: Any, columns: Columns) -> ChainModel:
     encoder, order = None, np.arange(len(columns))
     if model.is_categorical_ is not None:
         encoder = model._preprocessor.named_transformers_["encoder"]

@@ -10,8 +10,8 @@ from ..._types import Array
 from ..unpacking import Member, members_of
 from .forms import (
     Chain,
+    ChainModel,
     Columns,
-    Copy,
     NotCopyableError,
     affine,
     both_shares,
@@ -31,7 +31,7 @@ from .trees import check_fitted_trees, fitted_tree, is_bare_tree, tree_encoding,
 
 @reads("model", "sklearn", "Pipeline")
 @reads("model", "imblearn", "Pipeline")
-def pipeline(model: Any, columns: Columns) -> Copy:
+def pipeline(model: Any, columns: Columns) -> ChainModel:
     *steps, last = (own for _, own in model.steps)
     chain, columns = read_steps(steps, columns)
     return read_model(last, columns).behind(chain)
@@ -39,16 +39,16 @@ def pipeline(model: Any, columns: Columns) -> Copy:
 
 @reads("model", "sklearn", "FrozenEstimator")
 @reads("model", "lpdcs", "Quantified")
-def frozen(model: Any, columns: Columns) -> Copy:
+def frozen(model: Any, columns: Columns) -> ChainModel:
     return read_model(model.estimator, columns)
 
 
 @reads("model", "sklearn", "BaseSearchCV")
-def search(model: Any, columns: Columns) -> Copy:
+def search(model: Any, columns: Columns) -> ChainModel:
     return read_model(model.best_estimator_, columns)
 
 
-def read_member(member: Member, columns: Columns) -> Copy:
+def read_member(member: Member, columns: Columns) -> ChainModel:
     """A member of an ensemble, which may see only some columns."""
     if member.takes_array:
         columns = [column.in_an_array for column in columns]
@@ -95,27 +95,29 @@ def _mean(
 
 
 @reads("model", "sklearn", "RandomForestClassifier", "ExtraTreesClassifier", "BaggingClassifier")
-def average(model: Any, columns: Columns) -> Copy:
-    return Copy(_mean(model, columns, soft=True), [], [])
+def average(model: Any, columns: Columns) -> ChainModel:
+    return ChainModel(_mean(model, columns, soft=True), [], [])
 
 
 @reads("model", "sklearn", "VotingClassifier")
-def voting(model: Any, columns: Columns) -> Copy:
+def voting(model: Any, columns: Columns) -> ChainModel:
     soft = model.voting == "soft"
-    return Copy(_mean(model, columns, soft, model._weights_not_none), [], [] if soft else None)
+    return ChainModel(
+        _mean(model, columns, soft, model._weights_not_none), [], [] if soft else None
+    )
 
 
 @reads("model", "sklearn", "AdaBoostClassifier")
-def ada_boost(model: Any, columns: Columns) -> Copy:
+def ada_boost(model: Any, columns: Columns) -> ChainModel:
     """SAMME: a vote counts 1 for its class and -1 / (classes - 1) for the others."""
     count = len(model.classes_)
     shares = complete(columns) + _mean(model, columns, False, model.estimator_weights_)
     slope = np.eye(count) * count / (count - 1)
     decision = affine([[-2], [2]]) if count == 2 else affine(slope, -1 / (count - 1))
-    return Copy(shares, [], [affine(slope / (count - 1)), link("softmax")], [decision])
+    return ChainModel(shares, [], [affine(slope / (count - 1)), link("softmax")], [decision])
 
 
-def _response(model: Any, copy: Copy, methods: Sequence[str]) -> tuple[str, Chain]:
+def _response(model: Any, copy: ChainModel, methods: Sequence[str]) -> tuple[str, Chain]:
     """The first of these methods that the model has, and the chain to what that returns."""
     method = next(name for name in methods if hasattr(model, name))
     chain = copy.probabilities if method == "predict_proba" else copy.decision
@@ -174,14 +176,14 @@ def _calibrated_fold(fold: Any, columns: Columns) -> Chain:
 
 
 @reads("model", "sklearn", "CalibratedClassifierCV")
-def calibrated(model: Any, columns: Columns) -> Copy:
+def calibrated(model: Any, columns: Columns) -> ChainModel:
     folds = [_calibrated_fold(fold, columns) for fold in model.calibrated_classifiers_]
     division = columnwise("divide", [len(folds)] * len(model.classes_))
-    return Copy([join(folds, adds=True), division], [], [])
+    return ChainModel([join(folds, adds=True), division], [], [])
 
 
 @reads("model", "sklearn", "FixedThresholdClassifier", "TunedThresholdClassifierCV")
-def thresholded(model: Any, columns: Columns) -> Copy:
+def thresholded(model: Any, columns: Columns) -> ChainModel:
     inner = getattr(model, "estimator_", model.estimator)
     copy, asked = read_model(inner, columns), model.response_method
     methods = ["predict_proba", "decision_function"] if asked == "auto" else [asked]
