@@ -10,6 +10,7 @@ import numpy as np
 from .. import _core
 from .._classifier import Classifier
 from .._editing import Filter
+from .._hosting import Hosting
 from .._labels import Target
 from .._parameters import (
     ENGINE,
@@ -21,11 +22,11 @@ from .._parameters import (
     param,
     with_parameters,
 )
-from .._pools.hosting import FrameLayout, Hosting, member_names
+from .._pools.hosting import FrameLayout, member_names
 from .._pools.memorizing import warn_if_memorized
 from .._pools.native import LinearMember, NativePool, PerceptronPool
 from .._pools.panel import CHUNK, Panel
-from .._pools.training import is_fitted, least_members, split_rows, trained
+from .._pools.training import is_fitted, least_members, own_pool, split_rows, trained
 from .._runtime import Host, Run, draw_seed
 from .._tables import Table, column_names, is_frame, row_count, take_rows
 from .._types import Array, Floats
@@ -151,10 +152,13 @@ class Selector(KeepsFittedParameters, Hosting, Classifier):
         member_rows = self._for_members(X, table)
         came_fitted = is_fitted(pool, member_rows)
         for_pool = for_selection = np.arange(count)
-        if share is not None and not came_fitted:
-            for_pool, for_selection = split_rows(table, target, share, seed)
-        labels = target.classes[target.indices[for_pool]]
-        self.pool_ = trained(pool, take_rows(member_rows, for_pool), labels, seed, run)
+        if came_fitted:
+            self.pool_ = own_pool(pool)
+        else:
+            if share is not None:
+                for_pool, for_selection = split_rows(table, target, share, seed)
+            labels = target.classes[target.indices[for_pool]]
+            self.pool_ = trained(pool, take_rows(member_rows, for_pool), labels, seed, run)
 
         # From here on, there is only the selection set.
         table = table.take(for_selection)
@@ -166,7 +170,7 @@ class Selector(KeepsFittedParameters, Hosting, Classifier):
         # The pool may know classes that y lacks.
         target = Target(panel.classes, panel.classes.searchsorted(target.classes)[target.indices])
         model = _core.fit_selection(
-            panel.for_model(table.values.shape[1]),
+            panel.hand_over_pool(table.values.shape[1]),
             table,
             target.for_engine(),
             options,
@@ -174,7 +178,7 @@ class Selector(KeepsFittedParameters, Hosting, Classifier):
             run.with_host(host | self._asking(member_rows)),
         )
         if came_fitted:
-            warn_if_memorized(panel.sample_votes(), target.indices, table)
+            warn_if_memorized(panel.take_sample_votes(), target.indices, table)
         self._keep_typical_rows(X, model)
         self._adopt(_with_member_names(model, panel), panel.classes)
 
