@@ -1,6 +1,5 @@
 """Each kind of model that the engine copies answers as the real library does."""
 
-import json
 import pickle
 import re
 
@@ -8,7 +7,6 @@ import lpdcs
 import numpy as np
 import pandas as pd
 import pytest
-from lpdcs._pools.readers.ubjson import read_ubjson
 from lpdcs._pools.training import seeded
 from sklearn import __version__ as sklearn_version
 from sklearn import naive_bayes, preprocessing
@@ -520,61 +518,6 @@ def test_labels_are_checked_though_they_reuse_the_probabilities(monkeypatch):
         RandomForestClassifier, "predict", lambda self, rows: self.predict_proba(rows).argmin(1)
     )
     assert "other labels" in lpdcs.StaticSelection([member]).fit(X, y).python_members_[0]
-
-
-def test_naive_bayes_is_checked_in_one_pass(monkeypatch):
-    X, y, _ = overlapping()
-    member, passes = naive_bayes.GaussianNB().fit(X, y), []
-    stock = naive_bayes.GaussianNB._joint_log_likelihood
-    monkeypatch.setattr(
-        naive_bayes.GaussianNB,
-        "_joint_log_likelihood",
-        lambda *given: passes.append(1) or stock(*given),
-    )
-    assert lpdcs.StaticSelection([member]).fit(X, y).python_members_ == {}
-    assert len(passes) == 1
-
-
-def test_lightgbm_writes_its_text_once(monkeypatch):
-    X, y, _ = overlapping()
-    member, texts = make_pipeline(StandardScaler(), lightgbm()).fit(X, y), []
-    booster = member[-1].booster_
-    stock = type(booster).model_to_string
-    monkeypatch.setattr(
-        type(booster),
-        "model_to_string",
-        lambda own, **options: texts.append(1) or stock(own, **options),
-    )
-    model = lpdcs.StaticSelection([member]).fit(X, y)
-    assert (model.python_members_, len(texts)) == ({}, 1)
-    assert model.pool_[0][-1].booster_ is not booster
-    np.testing.assert_array_equal(model.pool_[0].predict_proba(X), member.predict_proba(X))
-
-
-def test_ubjson_holds_what_json_does():
-    X, y, _ = table(4)
-    booster = xgboost(enable_categorical=True).fit(X, y).get_booster()
-    read = json.dumps(read_ubjson(bytes(booster.save_raw("ubj"))), default=np.ndarray.tolist)
-    ours, theirs = (
-        json.loads(text, parse_float=np.float32, parse_constant=str)
-        for text in (read, booster.save_raw("json"))
-    )
-    assert ours == theirs
-
-
-def test_the_models_pool_shares_nothing_mutable_with_the_users():
-    X, y, _ = overlapping()
-    member = make_pipeline(StandardScaler(), LogisticRegression()).fit(X, y)
-    last = member[-1]
-    last.notes_ = [last, (last.coef_, []), {"seen": []}]
-    own = lpdcs.StaticSelection([member]).fit(X, y).pool_[0]
-    itself, (weights, empty), notes = own[-1].notes_
-    assert itself is own[-1] is not last
-    assert weights is itself.coef_
-    assert not np.shares_memory(weights, last.coef_)
-    assert own.steps is not member.steps
-    assert empty is not last.notes_[1][1]
-    assert notes["seen"] is not last.notes_[2]["seen"]
 
 
 def test_none_as_a_category():

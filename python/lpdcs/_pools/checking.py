@@ -140,31 +140,33 @@ class CheckedCopies:
         is_plain = isinstance(rows, np.ndarray) and rows.dtype.kind == "f"
         floats = rows.clip(-_FLOAT32_MAX, _FLOAT32_MAX).astype(np.float32) if is_plain else None
         tolerance = _FLOAT32_TOLERANCE if _has_float32(seen) else _TOLERANCE
-
-        def disagreement(at: int, ours: Floats) -> str | None:
-            member, kind = self.members[at], copies[at]["kind"]
-            if hasattr(member.estimator, "predict_proba"):
-                if kind == "chain":
-                    member = replace(member, estimator=remembering(member.estimator))
-                if kind == "tree" and floats is not None:
-                    said = ask_probabilities(at, member, floats, self.classes, check_input=False)
-                else:
-                    said = ask_probabilities(at, member, rows, self.classes)
-                difference = np.abs(said - ours).max()
-                # A pool of one class predicts a number, which may be of any size.
-                size = np.abs(said).max() if len(self.classes) == 1 else 1
-                if not difference <= tolerance * size:
-                    return f"its copy's probabilities differed by {difference:.2g}"
-                if kind != "chain":
-                    return None  # A linear model's or a tree's label is its likeliest class.
-            labels = ask_labels(at, member, rows, self.classes)
-            are_equal = np.array_equal(labels, self.votes[:, at])
-            return None if are_equal else "its copy gave other labels"
-
         with config_context(skip_parameter_validation=True, assume_finite=True):
             for at, ours in zip(places, shares, strict=True):
-                if reason := disagreement(at, ours):
-                    self.in_python[at] = reason
+                member, kind = self.members[at], copies[at]["kind"]
+                has_shares = hasattr(member.estimator, "predict_proba")
+                if has_shares and kind == "chain":
+                    member = replace(member, estimator=remembering(member.estimator))
+                if has_shares:
+                    if kind == "tree" and floats is not None:
+                        said = ask_probabilities(
+                            at, member, floats, self.classes, check_input=False
+                        )
+                    else:
+                        said = ask_probabilities(at, member, rows, self.classes)
+                    difference = np.abs(said - ours).max()
+                    # A pool of one class predicts a number, which may be of any size.
+                    size = np.abs(said).max() if len(self.classes) == 1 else 1
+                    if not difference <= tolerance * size:
+                        self.in_python[at] = (
+                            f"its copy's probabilities differed by {difference:.2g}"
+                        )
+                        continue
+                    if kind != "chain":
+                        continue  # A linear model's or a tree's label is its likeliest class.
+                if not np.array_equal(
+                    ask_labels(at, member, rows, self.classes), self.votes[:, at]
+                ):
+                    self.in_python[at] = "its copy gave other labels"
 
 
 def _table_of(X: Any) -> Table:

@@ -19,7 +19,6 @@ from .._runtime import Run, running
 from .._tables import Table, row_count, take_rows
 from .._types import Array
 from .native import NativePool, PerceptronPool
-from .owning import own_copy
 
 # The engine's limit. A pool that asks for more is left to say so in its own words.
 _MOST_MEMBERS = 100_000
@@ -107,6 +106,14 @@ def is_fitted(estimator: Any, X: Any = None) -> bool:
     return True
 
 
+def own_copy(fitted: Any) -> Any:
+    """A copy that later changes to the user's object cannot reach."""
+    try:
+        return copy.deepcopy(fitted)
+    except (TypeError, RuntimeError, NotImplementedError):
+        return fitted  # It holds a lock, a session or the like, and can only be shared.
+
+
 def clone_unless_fitted(value: Any) -> Any:
     """`sklearn.clone` for a parameter, except that what is fitted stays fitted."""
     if isinstance(value, list | tuple):
@@ -147,17 +154,12 @@ def least_members(pool: Any) -> int:
     return int(size) if isinstance(size, Integral) and 0 < int(size) <= _MOST_MEMBERS else 1
 
 
-def own_pool(fitted: Any) -> Any:
-    """The model's own copy of a fitted pool, which a `Panel` is about to read."""
-    if is_listed(fitted):
-        return [own_copy(member, will_be_read=True) for member in fitted]
-    return own_copy(fitted, will_be_read=True)
-
-
 def trained(pool: Any, X: Any, y: Array, seed: int, run: Run) -> Any:
-    """A pool that is not all fitted, as a fitted one. For one of our pools, X is a `Table`."""
+    """A fitted pool of the model's own. For one of our pools, X is a `Table`."""
     if is_listed(pool):
         return [_trained_member(member, X, y, seed + at) for at, member in enumerate(pool)]
+    if is_fitted(pool, X):
+        return own_copy(pool)
     fresh = seeded(pool, seed)
     if not isinstance(fresh, NativePool):
         fresh.fit(X, y)
@@ -169,9 +171,7 @@ def trained(pool: Any, X: Any, y: Array, seed: int, run: Run) -> Any:
 
 
 def _trained_member(member: Any, X: Any, y: Array, seed: int) -> Any:
-    if is_fitted(member, X):
-        return own_copy(member, will_be_read=True)
-    return train_member(member, X, y, seed)
+    return own_copy(member) if is_fitted(member, X) else train_member(member, X, y, seed)
 
 
 def train_member(member: Any, X: Any, y: Array, seed: int, **metadata: Any) -> Any:

@@ -26,7 +26,7 @@ from .._pools.hosting import FrameLayout, member_names
 from .._pools.memorizing import warn_if_memorized
 from .._pools.native import LinearMember, NativePool, PerceptronPool
 from .._pools.panel import CHUNK, Panel
-from .._pools.training import is_fitted, least_members, own_pool, split_rows, trained
+from .._pools.training import is_fitted, least_members, split_rows, trained
 from .._runtime import Host, Run, draw_seed
 from .._tables import Table, column_names, is_frame, row_count, take_rows
 from .._types import Array, Floats
@@ -152,13 +152,10 @@ class Selector(KeepsFittedParameters, Hosting, Classifier):
         member_rows = self._for_members(X, table)
         came_fitted = is_fitted(pool, member_rows)
         for_pool = for_selection = np.arange(count)
-        if came_fitted:
-            self.pool_ = own_pool(pool)
-        else:
-            if share is not None:
-                for_pool, for_selection = split_rows(table, target, share, seed)
-            labels = target.classes[target.indices[for_pool]]
-            self.pool_ = trained(pool, take_rows(member_rows, for_pool), labels, seed, run)
+        if share is not None and not came_fitted:
+            for_pool, for_selection = split_rows(table, target, share, seed)
+        labels = target.classes[target.indices[for_pool]]
+        self.pool_ = trained(pool, take_rows(member_rows, for_pool), labels, seed, run)
 
         # From here on, there is only the selection set.
         table = table.take(for_selection)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._parameters import ENGINE, param, with_parameters
-from .._pools.owning import own_copy
+from .._pools.training import own_copy
 from .._runtime import Answers, Host
 from .._types import Array, Floats
 from .methods import SingleSelector, ThresholdSelector

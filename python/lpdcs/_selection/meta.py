@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._parameters import ENGINE, param, with_parameters
-from .._pools.owning import own_copy
-from .._pools.training import is_fitted, seeded
+from .._pools.training import is_fitted, own_copy, seeded
 from .._runtime import Host
 from .._types import Array, Floats
 from .methods import ThresholdSelector

@@ -5,8 +5,7 @@ from typing import Any
 # Pickles of version 0.1 look for these two here.
 from .._migration import FrameSpace as FrameSpace
 from .._pools.hosting import FrameLayout as FrameLayout
-from .._pools.owning import own_copy
-from .._pools.training import is_fitted, seeded
+from .._pools.training import is_fitted, own_copy, seeded
 from .._tables import Table, read_table, row_count
 from .._types import Array
 

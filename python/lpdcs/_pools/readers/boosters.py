@@ -1,4 +1,4 @@
-"""LightGBM, XGBoost and CatBoost, each read from what it saves a model as."""
+"""LightGBM, XGBoost and CatBoost, each read from the text that it saves a model as."""
 
 import json
 from dataclasses import replace
@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ..._types import Array
-from ..owning import take_lightgbm_text
 from .forms import (
     Chain,
     ChainModel,
@@ -26,8 +25,7 @@ from .forms import (
     require_numbers,
 )
 from .registry import reads
-from .trees import OF_FLOATS, check_size, in_turn, set_bits, tree, tree_sum
-from .ubjson import read_ubjson
+from .trees import OF_FLOATS, check_size, in_turn, set_bits, tree, tree_of_nodes, tree_sum
 
 # LightGBM reads anything nearer to zero as zero.
 _LIGHTGBM_ZERO = float(np.float32(1e-35))
@@ -77,7 +75,7 @@ def _lightgbm_trees(blocks: list[dict[str, str]]) -> list[Form]:
 
 def lightgbm_scores(booster: Any) -> tuple[Chain, list[str]]:
     """A Booster's raw scores at its best iteration, and its objective with that one's settings."""
-    head, *blocks = take_lightgbm_text(booster).partition("end of trees")[0].split("\nTree=")
+    head, *blocks = booster.model_to_string().partition("end of trees")[0].split("\nTree=")
     model, trees = _fields(head), _lightgbm_trees([_fields(block) for block in blocks])
     count = int(model["num_tree_per_iteration"])
     scores = [tree_sum(in_turn(trees, count), np.zeros(count))]
@@ -115,53 +113,29 @@ def lightgbm(model: Any, columns: Columns) -> ChainModel:
     )
 
 
-def _xgboost_sets(nodes: dict[str, Any], numbers: Array) -> dict[int, Array]:
-    places = (nodes[f"categories_{name}"].tolist() for name in ("nodes", "segments", "sizes"))
-    return {
-        numbers[node]: nodes["categories"][first : first + size]
-        for node, first, size in zip(*places, strict=True)
-        if numbers[node] >= 0
-    }
-
-
-def _xgboost_trees(grown: list[dict[str, Any]]) -> list[Form]:
-    """The nodes of all trees are read together, as LightGBM's are."""
-
-    def joined(name: str) -> Array:
-        return np.concatenate([nodes[name] for nodes in grown])
-
-    if not grown:
-        return []
-    if any(int(nodes["tree_param"]["size_leaf_vector"]) > 1 for nodes in grown):
+def _xgboost_tree(nodes: dict[str, Any]) -> Form:
+    if int(nodes["tree_param"]["size_leaf_vector"]) > 1:
         raise NotCopyableError("its leaves hold several scores")
-    sizes = [len(nodes["left_children"]) for nodes in grown]
-    bounds = np.cumsum([0, *sizes])
-    roots = np.repeat(bounds[:-1], sizes)
-    left, right = joined("left_children"), joined("right_children")
-    splits, values = left >= 0, joined("split_conditions").astype(np.float32)
-    splits_before, leaves_before = (np.r_[0, own.cumsum()] for own in (splits, ~splits))
-    numbers = np.where(
-        splits,
-        splits_before[:-1] - splits_before[roots],
-        ~(leaves_before[:-1] - leaves_before[roots]),
+    left, values = np.array(nodes["left_children"]), np.array(nodes["split_conditions"], np.float32)
+    places = zip(nodes["categories_segments"], nodes["categories_sizes"], strict=True)
+    sets = [nodes["categories"][first : first + size] for first, size in places]
+    return (
+        tree_of_nodes(
+            left < 0,
+            np.array(nodes["split_indices"]),
+            np.nextafter(values, np.float32(-np.inf)),  # It sends equal values right.
+            np.array(nodes["default_left"]) == 0,
+            (left, np.array(nodes["right_children"])),
+            values,
+            dict(zip(nodes["categories_nodes"], sets, strict=True)),
+        )
+        | OF_FLOATS
     )
-    left, right = (numbers[(side + roots)[splits]] for side in (left, right))
-    features, gaps_right = joined("split_indices")[splits], joined("default_left")[splits] == 0
-    thresholds = np.nextafter(values[splits], np.float32(-np.inf))  # It sends equal values right.
-    leaves = reals(values[~splits])
-
-    trees = []
-    for nodes, (first, end) in zip(grown, pairwise(bounds.tolist()), strict=True):
-        own = slice(splits_before[first], splits_before[end])
-        sets = _xgboost_sets(nodes, numbers[first:end]) if len(nodes["categories_nodes"]) else {}
-        forks = features[own], thresholds[own], gaps_right[own], (left[own], right[own])
-        trees.append(tree(*forks, leaves[leaves_before[first] : leaves_before[end]], sets))
-    return trees
 
 
 def _xgboost_categories(stored: dict[str, Any]) -> list[Any]:
     if "offsets" not in stored:
-        return list(np.asarray(stored["values"]).tolist())
+        return list(stored["values"])
     text = np.array(stored["values"]).astype(np.uint8).tobytes()
     if not text.isascii():
         raise NotCopyableError("XGBoost stores categories that are not ASCII only in part")
@@ -174,15 +148,17 @@ _XGBOOST_NUMBERS = ("reg:squarederror", "reg:absoluteerror", "reg:pseudohubererr
 
 @reads("model", "xgboost", "XGBClassifier", "XGBRegressor")
 def xgboost(model: Any, columns: Columns) -> ChainModel:
-    learner = read_ubjson(bytes(model.get_booster().save_raw("ubj")))["learner"]
+    learner = json.loads(model.get_booster().save_raw("json"))["learner"]
     kind, objective = learner["gradient_booster"]["name"], learner["objective"]["name"]
     if kind != "gbtree" or objective not in _XGBOOST_CLASSES + _XGBOOST_NUMBERS:
         raise NotCopyableError(f"it is a {kind} booster with the objective {objective}")
     grown, settings = learner["gradient_booster"]["model"], learner["learner_model_param"]
     end = grown["iteration_indptr"][getattr(model, "best_iteration", -2) + 1]
     check_size(len(nodes["left_children"]) for nodes in grown["trees"][:end])
-    outputs = zip(_xgboost_trees(grown["trees"][:end]), grown["tree_info"], strict=False)
-    trees = [{**own, **OF_FLOATS, "output": int(output)} for own, output in outputs]
+    trees = [
+        {**_xgboost_tree(nodes), "output": output}
+        for nodes, output in zip(grown["trees"][:end], grown["tree_info"], strict=False)
+    ]
     count = max(int(settings["num_class"]), 1)
     biases = np.zeros(count, np.float32) + np.float32(json.loads(settings["base_score"]))
     if objective == "binary:logistic":
