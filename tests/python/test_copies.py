@@ -132,6 +132,7 @@ TREES = {
         True,
     ),
     "xgboost": (xgboost, xgboost_thresholds, True),
+    "xgboost pruned": (lambda: xgboost(tree_method="exact", gamma=3), xgboost_thresholds, True),
     "xgboost forest": (
         lambda: xgboost(n_estimators=4, num_parallel_tree=3, missing=0),
         xgboost_thresholds,

@@ -81,8 +81,14 @@ def tree_of_nodes(
     sets: Mapping[int, Any] | None = None,
     sets_go_left: bool = False,
 ) -> Form:
-    """The same from arrays in which splits and leaves are numbered together."""
+    """The same from arrays in which splits and leaves are numbered together.
+
+    A leaf that pruning has left with no parent is dropped.
+    """
     splits = ~is_leaf
+    is_reached = np.zeros(len(splits), bool)
+    is_reached[0] = is_reached[children[0][splits]] = is_reached[children[1][splits]] = True
+    is_leaf = is_leaf & is_reached
     numbers = np.where(is_leaf, -is_leaf.cumsum(), splits.cumsum() - 1)
     return tree(
         features[splits],
