@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <utility>
 
 #include "core/checks.hpp"
 #include "core/input.hpp"
@@ -26,10 +26,10 @@ class RecentTexts {
   template <class PositionOf>
   std::int32_t position(std::string_view text, const PositionOf& position_of) {
     if (text.size() <= kShortBytes) return position_of(text);
-    if (!entries_) entries_.emplace();
-    Entry& entry = (*entries_)[scramble(reinterpret_cast<std::uintptr_t>(text.data())) % kEntries];
-    if (entry.text.data() != text.data() || entry.text.size() != text.size()) {
-      entry = {text, position_of(text)};
+    if (!std::exchange(is_cleared_, true)) entries_.fill({});
+    Entry& entry = entries_[scramble(reinterpret_cast<std::uintptr_t>(text.data())) % kEntries];
+    if (entry.data != text.data() || entry.size != text.size()) {
+      entry = {text.data(), text.size(), position_of(text)};
     }
     return entry.position;
   }
@@ -40,11 +40,14 @@ class RecentTexts {
   static constexpr std::size_t kEntries = 256;
 
   struct Entry {
-    std::string_view text;
+    const char* data;
+    std::size_t size;
     std::int32_t position;
   };
 
-  std::optional<std::array<Entry, kEntries>> entries_;
+  bool is_cleared_ = false;
+  // Unset until a long text comes, since clearing them takes longer than reading one row.
+  std::array<Entry, kEntries> entries_;
 };
 
 }  // namespace lpdcs

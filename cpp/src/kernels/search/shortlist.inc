@@ -24,6 +24,16 @@ struct Request {
 };
 
 constexpr std::size_t kPivots = 16;
+// A tree this deep has more rows than the nearer caches hold.
+constexpr std::size_t kUncachedDepth = 3;
+
+template <std::size_t Lines>
+void prefetch_lines(const void* first) {
+  for (std::size_t line = 0; line < Lines; ++line) {
+    __builtin_prefetch(static_cast<const std::byte*>(first) +
+                       (line * static_cast<std::size_t>(kCacheLine)));
+  }
+}
 
 // The least pivot that k of the values reach, if any. Both counts are rounded up to whole vectors.
 [[gnu::always_inline]] inline float least_reached(const float* pivots, std::size_t pivot_count,
@@ -105,7 +115,9 @@ struct Shortlist {
   void admit(const Request& request, const NodeScan& scan, std::size_t node) {
     for (unsigned leaves = scan.near_leaves; leaves != 0; leaves &= leaves - 1) {
       const int leaf = __builtin_ctz(leaves);
-      append(scan.rough[leaf].data(), ((node * kFanOut) + leaf) * kLeafRows);
+      const std::size_t position = ((node * kFanOut) + leaf) * kLeafRows;
+      append(scan.rough[leaf].data(), position);
+      if (request.tree.depth >= kUncachedDepth) prefetch_lines<4>(request.tree.order + position);
       const std::size_t full = request.memory.capacity - kLeafRows;
       if (count > full) make_room(request, 3 * full / 4);
     }
@@ -217,8 +229,6 @@ inline void prefetch_rows(const TreeView& tree, const Shortlist& list) {
 template <class ListAt, class OutAt>
 void conclude(const Request& request, std::size_t count, const ListAt& list_at,
               const OutAt& out_at) {
-  // A tree this deep has more rows than the nearer caches hold.
-  constexpr std::size_t kUncachedDepth = 3;
   for (std::size_t i = 0; i < count; ++i) list_at(i).trim_if_grown(request.k, 0);
   if (request.tree.depth >= kUncachedDepth) {
     for (std::size_t i = 0; i < count; ++i) prefetch_rows(request.tree, list_at(i));
