@@ -35,8 +35,9 @@ std::size_t KdTree::query(const Rows& queries, std::int64_t k, double* distances
     for (std::size_t i = 0; i < tile.rows.size(); ++i) {
       const std::size_t first = tile.rows[i] * found;
       const Neighbor* neighbors = (*nearest)[i];
-      for (std::size_t j = 0; j < found; ++j)
+      for (std::size_t j = 0; j < found; ++j) {
         distances[first + j] = std::sqrt(neighbors[j].squared_distance);
+      }
       for (std::size_t j = 0; j < found; ++j) rows[first + j] = neighbors[j].row;
     }
   };

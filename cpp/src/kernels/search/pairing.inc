@@ -55,8 +55,9 @@ class Pairer {
   }
 
   void read_points(std::size_t leaf) {
-    for (std::size_t i = 0; i < kLeafRows; ++i)
+    for (std::size_t i = 0; i < kLeafRows; ++i) {
       points_[i].read_row(leaf_at<IntegerPoint>(tree_, leaf), i, tree_.width);
+    }
   }
 
   // From kSharing of the points to one leaf.

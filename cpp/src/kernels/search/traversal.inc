@@ -193,8 +193,9 @@ class Search {
       scans[i].near_leaves = 0;
       scan<1>(&group[i], scans + i, group[i]->home, 1U << (nearest[i] % kFanOut));
     }
-    for (std::size_t i = 0; i < group.size(); ++i)
+    for (std::size_t i = 0; i < group.size(); ++i) {
       group[i]->list.tighten_by_bins(request_, scans[i]);
+    }
     for (std::size_t i = 0; i < group.size(); ++i) {
       const unsigned others =
           within_limit(*group[i], paths_[i].distances[0]) & ~scans[i].near_leaves;
