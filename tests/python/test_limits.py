@@ -51,7 +51,9 @@ def test_long_text_is_refused(make_classifier, rows, labels, error):
 
 @on_linux
 def test_it_is_refused_before_it_is_copied():
-    set_up = "X = pd.DataFrame({'essay': pd.Categorical.from_codes(y * 1, ['a', 'b' * 10**8])})"
+    set_up = (
+        "X = pd.DataFrame({'essay': np.array(['a', 'b' * 10**8], object)[y * 1]}, dtype=object)"
+    )
     said = capped(set_up, "lpdcs.LocalPoolClassifier().fit(X, y)", 50)
     assert "column 'essay' has a text of 100000000 bytes" in said
 
@@ -181,6 +183,7 @@ def ladder(depth):
     (cls, arguments, state), splits = model.tree_.__reduce__(), 2 * np.arange(depth)
     model.tree_ = cls(*arguments)
     nodes = np.repeat(state["nodes"][1:2], 2 * depth + 1)
+    nodes[splits] = state["nodes"][0]
     nodes["left_child"][splits], nodes["right_child"][splits] = splits + 1, splits + 2
     nodes["feature"][splits], nodes["threshold"][splits] = 0, np.arange(depth) + 0.5
     values = np.eye(2)[np.arange(len(nodes)) // 2 % 2, None]
